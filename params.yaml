@@ -1,0 +1,145 @@
+profile: quick # ci, quick or paper: picks sizes and scenarios from `profiles`, nothing else
+seed: 0
+
+corpus:
+  source: folder # or tsp
+  folder: data/speech # one folder a speaker
+  tsp:
+    archive: data/downloads/48k.zip # used if it exists, else downloaded to here
+    url: https://www.mmsp.ece.mcgill.ca/Documents/Data/TSP-Speech-Database/48k.zip
+    sha256: 9cfb3a3a13014c8ff90770a5d1923f376da73ac927b9100f09826f60cf06cf43
+
+# Your own recordings, for the scenarios `real_noise` and `measured_rooms`; see each folder's README.
+recorded:
+  noise: data/noise
+  rooms: data/rooms
+
+signal:
+  sample_rate: 16000
+  frame_length: 1024
+  spacing_m: 0.2
+
+# The pair lies along y with its centre at `array_m`. Talkers stand at the array's height unless
+# `height_m` gives a range.
+rooms:
+  train:
+    size_m: [5, 4, 3]
+    array_m: [0.5, 2.0, 1.3]
+    placement: arc # even in angle, from -90 to 90 degrees
+    distance_m: [1, 1]
+    speed_of_sound: 340
+  test:
+    size_m: [4, 7, 2.8]
+    array_m: [0.2, 2.9, 1.7]
+    distance_m: [0.5, 3]
+    wall_gap_m: 0.5
+    speed_of_sound: 340
+  ngcc:
+    size_m: [6, 4, 2.5]
+    array_m: [3, 2, 1.25]
+    height_m: [0, 2.5]
+    distance_m: [0, 10]
+    absorption: sabine
+    speed_of_sound: 343
+  meeting:
+    size_m: [6, 5, 3]
+    array_m: [2.7, 2.2, 0.9]
+    height_m: [1.1, 1.8]
+    distance_m: [1, 3]
+    wall_gap_m: 0.5
+    speed_of_sound: 343
+
+# Each training utterance draws its conditions from these ranges, in the room `train`.
+simulate:
+  snr_db: [0, 30]
+  rt60_s: [0, 0.7]
+
+features:
+  scaled: true # false gives equation 9 to the letter
+  betas:
+    b3: [0, 0.5, 1]
+    b11: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
+    b21: [0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1]
+
+# Networks that read a feature matrix. Each is scored wherever it fits, or only in its `scenarios`.
+networks:
+  pgcc-cnn: {code: pgcc/lab/paper_cnn.py, features: b11}
+  pgcc-cnn-b3: {code: pgcc/lab/paper_cnn.py, features: b3, scenarios: [matrix_size]}
+  pgcc-cnn-b21: {code: pgcc/lab/paper_cnn.py, features: b21, scenarios: [matrix_size]}
+
+train:
+  learning_rate: 0.001
+  adam_betas: [0.9, 0.999]
+  batch_size: 128
+
+# Our own network, which trains on random rooms.
+evidence:
+  learning_rate: 0.003
+  channels: 48
+
+# Shared by all networks. All but `seeds` go to Lightning.
+trainer:
+  seeds: 1
+  accelerator: auto
+  devices: 1
+  strategy: auto
+  precision: auto # bf16-mixed where the hardware has it, else 32-true
+
+# Every combination of a scenario's lists is one condition.
+scenarios:
+  noise: {room: test, rt60_s: [0], snr_db: [30, 25, 20, 15, 10, 5, 0, -5, -10, -15]}
+  reverb: {room: test, rt60_s: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0], snr_db: [30]}
+  reverb_noise: {room: test, rt60_s: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0], snr_db: [5]}
+  matrix_size: {room: test, rt60_s: [0.8], snr_db: [10]}
+  talker_change: {room: test, rt60_s: [0.4], snr_db: [20], talker: change, utterances: 200}
+  walking: {room: test, rt60_s: [0.4], snr_db: [20], talker: walk, utterances: 60}
+  spacings: {room: test, rt60_s: [0.3, 0.7], snr_db: [20, 5], spacing_m: [0.046, 0.1, 0.5, 1.0], utterances: 100}
+  real_noise: {room: test, rt60_s: [0.3, 0.7], snr_db: [20, 10, 0], noise: recorded, utterances: 100}
+  measured_rooms: {room: recorded, snr_db: [20, 10, 0], utterances: 226}
+  ngcc:
+    room: ngcc
+    spacing_m: [0.5]
+    rt60_s: [0.2, 0.4, 0.6, 0.8, 1.0]
+    snr_db: [0, 6, 12, 18, 24, 30]
+    excerpt_samples: 2048
+    utterances: 100
+  square_array:
+    room: meeting
+    ring: {microphones: 4, diameter_m: 0.06505} # a square of side 4.6 cm
+    rt60_s: [0.2, 0.6, 0.8]
+    snr_db: [0, 10, 30]
+    utterances: 40
+  circle_array:
+    room: meeting
+    ring: {microphones: 6, diameter_m: 0.09}
+    rt60_s: [0.2, 0.6, 0.8]
+    snr_db: [0, 10, 30]
+    utterances: 40
+
+profiles:
+  ci:
+    split: {train: 8, validation: 2, test: 2}
+    simulate: {validation_scenes: 2}
+    train: {epochs: 1, patience: null}
+    bank: {spacings: 4, rooms: 8}
+    evidence: {epochs: 1, steps: 8}
+    scenarios: [noise, reverb, reverb_noise, matrix_size]
+  quick:
+    split: {train: 186, validation: 24, test: 40}
+    simulate: {validation_scenes: 24}
+    train: {epochs: 3, patience: null}
+    bank: {spacings: 24, rooms: 24}
+    evidence: {epochs: 3, steps: 100}
+    scenarios: [noise, reverb, reverb_noise, matrix_size]
+  paper:
+    split: {train: 889, validation: 40, test: 389}
+    simulate: {validation_scenes: 120}
+    train: {epochs: 50, patience: null}
+    bank: {spacings: 128, rooms: 80}
+    evidence: {epochs: 30, steps: 1000}
+    scenarios: [noise, reverb, reverb_noise, matrix_size, talker_change, walking, spacings, real_noise, measured_rooms, ngcc, square_array, circle_array]
+
+# Where the data stages run. No stage depends on this.
+compute:
+  workers: -1 # local processes; -1 is one a core
+  dask_address: null # such as tcp://127.0.0.1:8786

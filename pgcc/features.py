@@ -1,0 +1,67 @@
+"""Frames, cross-spectra and the paper's feature matrix (Salvati et al., Interspeech 2021)."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from pgcc._types import Array
+
+TINY = np.float32(1e-30)
+
+
+def split_frames(audio: Array, frame_length: int) -> Array:
+    """``(samples, channels)`` to whole, non-overlapping ``(frames, channels, frame_length)``."""
+    count, channels = len(audio) // frame_length, audio.shape[1]
+    whole = audio[: count * frame_length].reshape(count, frame_length, channels)
+    return np.ascontiguousarray(whole.transpose(0, 2, 1))
+
+
+@lru_cache
+def taper(length: int, share: float) -> Array:
+    """A Tukey window whose two slopes together take ``share`` of it; 1 is a Hann window."""
+    edge = 1 - np.abs((2 * np.arange(length) + 1) / length - 1)
+    return np.asarray(np.sin(np.pi / 2 * np.minimum(edge / share, 1)) ** 2, np.float32)
+
+
+def spectrum(signals: Array) -> Array:
+    """The real FFT along the last axis, in the input's precision."""
+    # Without a `norm`, numpy computes a float32 FFT in double precision at thrice the cost.
+    return np.fft.rfft(signals, norm="ortho")
+
+
+def cross_spectrum(spectra: Array) -> Array:
+    """``X1 conj(X2)`` of ``(frames, 2, ...)`` spectra."""
+    return np.asarray(spectra[:, 0] * spectra[:, 1].conj())
+
+
+def pgcc_matrix(frames: Array, betas: Sequence[float], lags: Array, *, scaled: bool = True) -> Array:
+    """Equations 9 and 10: ``(frames, 2, length)`` to ``(frames, betas, lags)``.
+
+    ``scaled`` divides each row by the sum of its spectral weights, which removes the gain and
+    bounds the row by 1. Without it the rows are equation 9 to the letter.
+    """
+    length = frames.shape[-1]
+    cross = cross_spectrum(spectrum(frames.astype(np.float32, copy=False))) * np.float32(length)
+    magnitude = np.maximum(np.abs(cross), TINY)
+    exponents = np.asarray(betas, np.float32)[:, None]
+    weights = np.exp(-exponents * np.log(magnitude)[:, None])
+
+    # Each bin of the half spectrum stands for two of the whole, save 0 Hz and Nyquist.
+    bins = np.arange(cross.shape[-1])
+    share = (np.where(2 * bins % length == 0, 1, 2) / length).astype(np.float32)
+    phase = 2 * np.pi / length * np.outer(bins, lags)
+    cos, sin = (share[:, None] * wave(phase).astype(np.float32) for wave in (np.cos, np.sin))
+    rows = (weights * cross.real[:, None]) @ cos - (weights * cross.imag[:, None]) @ sin
+    if scaled:
+        rows /= np.maximum((weights * magnitude[:, None]) @ share, TINY)[..., None]
+    return np.asarray(rows)
+
+
+def levelled(frames: Array) -> Array:
+    """Each channel of each frame without its offset and at a peak of 1, as float32."""
+    centred = frames - frames[..., :1]  # exact, so a constant becomes true silence
+    centred -= centred.mean(axis=-1, keepdims=True)
+    peak = np.maximum(centred.max(axis=-1, keepdims=True), -centred.min(axis=-1, keepdims=True))
+    centred /= np.maximum(peak, np.finfo(peak.dtype).tiny)
+    return np.asarray(centred, np.float32)

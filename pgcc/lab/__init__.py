@@ -1,0 +1,1 @@
+"""What only the pipeline needs: corpus, rooms, training, scoring and reports."""

@@ -1,0 +1,55 @@
+"""Files that are whole or absent, and HDF5 files that say what they are."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import h5py
+
+from pgcc.errors import InputError
+
+FORMAT_VERSION = 1
+
+
+@contextmanager
+def whole(path: Path) -> Iterator[Path]:
+    """A temporary name to write to, which becomes ``path`` only if the block ends well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        yield partial
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with whole(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="\n")
+
+
+@contextmanager
+def create_hdf5(path: Path, kind: str, **attributes: Any) -> Iterator[h5py.File]:
+    # Through a Python file, a full disk is an OSError; HDF5's own driver can crash on one.
+    with whole(path) as partial, partial.open("w+b", buffering=0) as raw, h5py.File(raw, "w") as file:
+        file.attrs.update(kind=kind, format_version=FORMAT_VERSION, **attributes)
+        yield file
+
+
+def open_hdf5(path: Path, kind: str) -> h5py.File:
+    try:
+        file = h5py.File(path, "r", locking=False)
+    except OSError as error:
+        raise InputError(f"{path} is not a readable HDF5 file: {error}") from None
+    found, version = file.attrs.get("kind"), file.attrs.get("format_version")
+    if (found, version) != (kind, FORMAT_VERSION):
+        file.close()
+        raise InputError(
+            f"{path} holds {found} in format version {version}; "
+            f"this pgcc reads {kind} in format version {FORMAT_VERSION}"
+        )
+    return file
