@@ -74,7 +74,7 @@ train:
 
 # Our own network, which trains on random rooms.
 evidence:
-  learning_rate: 0.003
+  learning_rate: 0.002
   channels: 48
 
 # Shared by all networks. All but `seeds` go to Lightning.
@@ -84,6 +84,9 @@ trainer:
   devices: 1
   strategy: auto
   precision: auto # bf16-mixed where the hardware has it, else 32-true
+
+evaluate:
+  shipped: true # also score the weights that come with the package
 
 # Every combination of a scenario's lists is one condition.
 scenarios:
@@ -124,6 +127,9 @@ profiles:
     bank: {spacings: 4, rooms: 8}
     evidence: {epochs: 1, steps: 8}
     scenarios: [noise, reverb, reverb_noise, matrix_size]
+    limits: # [lowest, highest] of the means over Tables 1 to 3, for `make validate`
+      rmse_ms: {gcc-phat: [0.1, 0.6]}
+      ratio: {pgcc-offline: [0, 0.4]}
   quick:
     split: {train: 186, validation: 24, test: 40}
     simulate: {validation_scenes: 24}
@@ -131,6 +137,9 @@ profiles:
     bank: {spacings: 24, rooms: 24}
     evidence: {epochs: 3, steps: 100}
     scenarios: [noise, reverb, reverb_noise, matrix_size]
+    limits:
+      rmse_ms: {gcc-phat: [0.229, 0.381]} # the paper's, within 25 %
+      ratio: {pgcc-cnn: [0, 0.85], pgcc-frame: [0, 0.7], pgcc-causal: [0, 0.35], pgcc-offline: [0, 0.15]}
   paper:
     split: {train: 889, validation: 40, test: 389}
     simulate: {validation_scenes: 120}
@@ -138,6 +147,9 @@ profiles:
     bank: {spacings: 128, rooms: 80}
     evidence: {epochs: 30, steps: 1000}
     scenarios: [noise, reverb, reverb_noise, matrix_size, talker_change, walking, spacings, real_noise, measured_rooms, ngcc, square_array, circle_array]
+    limits:
+      rmse_ms: {gcc-phat: [0.274, 0.335]} # within 10 %
+      ratio: {pgcc-cnn: [0, 0.72], pgcc-frame: [0, 0.66], pgcc-causal: [0, 0.28], pgcc-offline: [0, 0.1]}
 
 # Where the data stages run. No stage depends on this.
 compute:

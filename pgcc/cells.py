@@ -79,7 +79,9 @@ def pair_inputs(pair: Pair) -> dict[str, Array]:
 
     def steering(bins: int) -> Array:  # (BANDS, real and imaginary x bins x columns, lags)
         cycles = np.arange(1, bins * COLUMNS + 1) / (2 * bins * COLUMNS)
-        phase = 2 * np.pi * cycles.reshape(BANDS, -1, bins).swapaxes(1, 2).reshape(BANDS, -1, 1) * lags
+        phase = (
+            2 * np.pi * cycles.reshape(BANDS, -1, bins).swapaxes(1, 2).reshape(BANDS, -1, 1) * lags
+        )
         return np.concatenate([np.cos(phase), -np.sin(phase)], axis=1)
 
     scale = math.log(reach / 6)
@@ -88,9 +90,16 @@ def pair_inputs(pair: Pair) -> dict[str, Array]:
         "short_steering": steering(SHORT_BINS),
         "long_steering": steering(LONG_BINS),
         # A diffuse field's coherence, the share of phases that a source can make, and the size.
-        "columns": np.stack([np.sinc(2 * cycles * reach), np.minimum(2 * cycles * reach, 1), scale + 0 * cycles]),
+        "columns": np.stack(
+            [np.sinc(2 * cycles * reach), np.minimum(2 * cycles * reach, 1), scale + 0 * cycles]
+        ),
         "places": np.stack(
-            [np.clip(lags / reach, -2, 2), np.tanh(lags / 2), np.tanh((reach - np.abs(lags)) / 2), scale + 0 * lags],
+            [
+                np.clip(lags / reach, -2, 2),
+                np.tanh(lags / 2),
+                np.tanh((reach - np.abs(lags)) / 2),
+                scale + 0 * lags,
+            ],
             axis=1,
         ),
     }

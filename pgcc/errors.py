@@ -1,5 +1,7 @@
 """How pgcc says no."""
 
+import warnings
+
 
 class InputError(ValueError):
     """Audio, geometry or a setting that cannot be used. The message names the cause."""
@@ -7,3 +9,7 @@ class InputError(ValueError):
 
 class SignalWarning(UserWarning):
     """Well-formed audio that holds nothing to measure, or contradicts the stated geometry."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, SignalWarning, stacklevel=2)

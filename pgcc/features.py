@@ -35,7 +35,19 @@ def cross_spectrum(spectra: Array) -> Array:
     return np.asarray(spectra[:, 0] * spectra[:, 1].conj())
 
 
-def pgcc_matrix(frames: Array, betas: Sequence[float], lags: Array, *, scaled: bool = True) -> Array:
+def steering(length: int, lags: Array) -> tuple[Array, Array, Array]:
+    """The inverse DFT of a half spectrum at any lags: each bin's share, and its share of the
+    ``(bins, lags)`` cosines and sines. A bin stands for two, save 0 Hz and Nyquist."""
+    bins = np.arange(length // 2 + 1)
+    share = (np.where(2 * bins % length == 0, 1, 2) / length).astype(np.float32)
+    phase = 2 * np.pi / length * np.outer(bins, lags)
+    cos, sin = (share[:, None] * wave(phase).astype(np.float32) for wave in (np.cos, np.sin))
+    return share, cos, sin
+
+
+def pgcc_matrix(
+    frames: Array, betas: Sequence[float], lags: Array, *, scaled: bool = True
+) -> Array:
     """Equations 9 and 10: ``(frames, 2, length)`` to ``(frames, betas, lags)``.
 
     ``scaled`` divides each row by the sum of its spectral weights, which removes the gain and
@@ -47,11 +59,7 @@ def pgcc_matrix(frames: Array, betas: Sequence[float], lags: Array, *, scaled: b
     exponents = np.asarray(betas, np.float32)[:, None]
     weights = np.exp(-exponents * np.log(magnitude)[:, None])
 
-    # Each bin of the half spectrum stands for two of the whole, save 0 Hz and Nyquist.
-    bins = np.arange(cross.shape[-1])
-    share = (np.where(2 * bins % length == 0, 1, 2) / length).astype(np.float32)
-    phase = 2 * np.pi / length * np.outer(bins, lags)
-    cos, sin = (share[:, None] * wave(phase).astype(np.float32) for wave in (np.cos, np.sin))
+    share, cos, sin = steering(length, lags)
     rows = (weights * cross.real[:, None]) @ cos - (weights * cross.imag[:, None]) @ sin
     if scaled:
         rows /= np.maximum((weights * magnitude[:, None]) @ share, TINY)[..., None]

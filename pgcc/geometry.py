@@ -5,15 +5,18 @@ channel hears the sound later. A *lag* is a delay in samples.
 """
 
 import math
+import numbers
 from dataclasses import dataclass
 
 import numpy as np
 
 from pgcc._types import Array
+from pgcc.errors import InputError
 
 SPEED_OF_SOUND = 343.0
 SAMPLE_RATE = 16_000
 FRAME_LENGTH = 1024
+SPACING_RANGE_M = (0.001, 5.0)  # at 5 m the delay takes a quarter of a frame
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,9 @@ class Pair:
 
         Steps are a quarter sample at most; small pairs get 49 points whatever their size.
         """
-        return np.linspace(-self.max_lag, self.max_lag, 2 * max(24, math.ceil(4 * self.max_lag)) + 1)
+        return np.linspace(
+            -self.max_lag, self.max_lag, 2 * max(24, math.ceil(4 * self.max_lag)) + 1
+        )
 
     @property
     def prior(self) -> Array:
@@ -57,6 +62,27 @@ class Pair:
     def angle_deg(self, lag: Array) -> Array:
         """Far-field angle: 0 is broadside, +90 is toward the second microphone."""
         return np.asarray(np.degrees(np.arcsin(np.clip(lag / self.max_lag, -1, 1))))
+
+
+def checked_speed(speed_of_sound: float) -> float:
+    if not (isinstance(speed_of_sound, numbers.Real) and 100 <= speed_of_sound <= 10_000):
+        raise InputError(f"the speed of sound is in m/s, from 100 to 10000; got {speed_of_sound!r}")
+    return float(speed_of_sound)
+
+
+def checked_spacing(spacing_m: float) -> float:
+    low, high = SPACING_RANGE_M
+    is_number = isinstance(spacing_m, numbers.Real) and not isinstance(spacing_m, bool)
+    if not (is_number and low <= spacing_m <= high):
+        hint = centimetre_hint(spacing_m) if is_number else ""
+        raise InputError(
+            f"the spacing is in metres, from {low:g} to {high:g}; got {spacing_m!r}.{hint}"
+        )
+    return float(spacing_m)
+
+
+def centimetre_hint(spacing_m: float) -> str:
+    return f" If you meant centimetres, give {spacing_m / 100:g}." if 2 <= spacing_m <= 500 else ""
 
 
 def tdoa_s(source_m: Array, mics_m: Array, speed_of_sound: float) -> Array:

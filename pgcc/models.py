@@ -9,6 +9,7 @@ from typing import Any
 
 from pgcc._types import Array
 from pgcc.errors import InputError
+from pgcc.geometry import centimetre_hint
 
 FORMAT_VERSION = 1
 CARD_KEY = "pgcc"
@@ -33,10 +34,9 @@ class Model:
         if not self.fits(spacing_m):
             low, high = self.card["spacing_range_m"]
             span = f"{low:g} m" if low == high else f"{low:g} to {high:g} m"
-            hint = f" If you meant {spacing_m:g} cm, give {spacing_m / 100:g}." if spacing_m >= 2 else ""
             raise InputError(
                 f"{self.name} is made for a spacing of {span}, not {spacing_m:g} m; "
-                f"the method gcc-phat takes other spacings.{hint}"
+                f"the method gcc-phat takes other spacings.{centimetre_hint(spacing_m)}"
             )
 
 
@@ -62,5 +62,7 @@ def _load(path: Path, _modified: int, _size: int) -> Model:
     except Exception as error:  # onnxruntime's errors share no narrower base
         raise InputError(f"{path} is not a model that the pgcc pipeline exported") from error
     if version != FORMAT_VERSION:
-        raise InputError(f"{path} has format version {version}; this pgcc reads version {FORMAT_VERSION}")
+        raise InputError(
+            f"{path} has format version {version}; this pgcc reads version {FORMAT_VERSION}"
+        )
     return Model("the shipped network" if path == SHIPPED.resolve() else path.name, card, session)

@@ -46,7 +46,18 @@ def main() -> None:
         (target / speaker).mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:
             for path in prompts(language, Path(scratch))[:count]:
-                decode = ["ffmpeg", "-v", "error", "-f", "g722", "-i", str(path), "-f", "s16le", "-"]
+                decode = [
+                    "ffmpeg",
+                    "-v",
+                    "error",
+                    "-f",
+                    "g722",
+                    "-i",
+                    str(path),
+                    "-f",
+                    "s16le",
+                    "-",
+                ]
                 samples = np.frombuffer(subprocess.check_output(decode), "<i2")
                 soundfile.write(target / speaker / f"{language}-{path.stem}.flac", samples, 16_000)
 

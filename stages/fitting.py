@@ -29,7 +29,11 @@ def _fingerprint(settings: object, files: list[Path]) -> str:
 
 
 def train_seeds(
-    name: str, lesson_for: Callable[[int], training.Lesson], params: Params, settings: object, inputs: list[Path]
+    name: str,
+    lesson_for: Callable[[int], training.Lesson],
+    params: Params,
+    settings: object,
+    inputs: list[Path],
 ) -> None:
     """Train and export one model a seed. Checkpoints stay until the last one is out."""
     hardware = params.trainer.model_dump(exclude={"seeds"})
@@ -41,7 +45,16 @@ def train_seeds(
         for seed in params.seeds:
             lesson = lesson_for(seed)
             if record := training.fit(lesson, folder / f"{seed}.pt", **hardware):
-                export(lesson.network, lesson.example, lesson.axes, lesson.card, paths.model(name, seed))
-                write_text(paths.model(name, seed).with_suffix(".json"), json.dumps(record, indent=1) + "\n")
+                export(
+                    lesson.network,
+                    lesson.example,
+                    lesson.axes,
+                    lesson.card,
+                    paths.model(name, seed),
+                )
+                write_text(
+                    paths.model(name, seed).with_suffix(".json"),
+                    json.dumps(record, indent=1) + "\n",
+                )
         if training.is_first_process():
             shutil.rmtree(folder)

@@ -12,7 +12,17 @@ from ruamel.yaml import YAML, YAMLError
 from pgcc.errors import InputError
 from pgcc.geometry import Pair
 from pgcc.lab import placement
-from pgcc.lab.config import RECORDED, Count, Distinct, Room, Scenario, Settings, Signal, TrainingConditions
+from pgcc.lab.config import (
+    RECORDED,
+    Count,
+    Distinct,
+    Ordered,
+    Room,
+    Scenario,
+    Settings,
+    Signal,
+    TrainingConditions,
+)
 from stages import paths
 
 Rate = Annotated[float, Field(gt=0, le=1)]
@@ -67,6 +77,10 @@ class Trainer(Settings):
     precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed"]
 
 
+class Evaluate(Settings):
+    shipped: bool
+
+
 class Split(Settings):
     train: Count
     validation: Count
@@ -99,7 +113,7 @@ class Profile(Settings):
     bank: BankSize
     evidence: EvidenceSize
     scenarios: Annotated[tuple[str, ...], Distinct]
-    limits: dict[str, float] = Field(default_factory=dict)
+    limits: dict[Literal["rmse_ms", "ratio"], dict[str, Annotated[tuple[float, float], Ordered]]]
 
 
 class Compute(Settings):
@@ -120,6 +134,7 @@ class Params(Settings):
     train: Train
     evidence: Evidence
     trainer: Trainer
+    evaluate: Evaluate
     scenarios: dict[str, Scenario]
     profiles: dict[str, Profile]
     compute: Compute
@@ -134,7 +149,9 @@ class Params(Settings):
 
     @property
     def training_pair(self) -> Pair:
-        return Pair(self.signal.spacing_m, self.rooms["train"].speed_of_sound, self.signal.sample_rate)
+        return Pair(
+            self.signal.spacing_m, self.rooms["train"].speed_of_sound, self.signal.sample_rate
+        )
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Where the stages keep things. A test holds dvc.yaml to these."""
+"""Where the stages keep things."""
 
 import os
 from pathlib import Path
@@ -12,11 +12,13 @@ FEATURES = Path("data/features")
 MODELS = Path("data/models")
 SCORES = Path("data/scores.json")
 REPORTS = Path("reports")
+RUN = REPORTS / "run.json"
 
 EVIDENCE = "evidence"  # our own network's folder in MODELS
 
 # `dvc exp run --temp` works in a copy that it throws away; what must outlive it goes here.
 HOME = Path(os.environ.get("DVC_ROOT", ".")).resolve()
+ARTIFACTS = HOME / "mlartifacts"
 CHECKPOINTS = HOME / ".checkpoints"
 
 

@@ -21,5 +21,7 @@ def skipped(params: Params) -> dict[str, str]:
 
 def selected(params: Params) -> list[Condition]:
     left_out = skipped(params)
-    scenarios = {name: params.scenarios[name] for name in params.sizes.scenarios if name not in left_out}
+    scenarios = {
+        name: params.scenarios[name] for name in params.sizes.scenarios if name not in left_out
+    }
     return conditions(scenarios, params.signal.spacing_m)

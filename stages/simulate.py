@@ -19,9 +19,17 @@ def main(params: Params) -> None:
                 acoustics.walls(params.rooms[condition.scenario.room], condition.rt60_s)
     validation_scenes = params.sizes.simulate.validation_scenes
     simulation.write_training(
-        paths.TRAINING_SCENES, corpus, room, params.signal.spacing_m, params.simulate, validation_scenes, params.seed
+        paths.TRAINING_SCENES,
+        corpus,
+        room,
+        params.signal.spacing_m,
+        params.simulate,
+        validation_scenes,
+        params.seed,
     )
-    simulation.write_test(paths.TEST_SCENES, corpus, params.rooms, conditions, params.recorded.rooms, params.seed)
+    simulation.write_test(
+        paths.TEST_SCENES, corpus, params.rooms, conditions, params.recorded.rooms, params.seed
+    )
 
 
 if __name__ == "__main__":

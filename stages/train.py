@@ -13,7 +13,13 @@ def main(params: Params) -> None:
     name = sys.argv[1]
     code, features = params.networks[name].code, paths.features(params.networks[name].features)
     settings = params.train.model_dump() | params.sizes.train.model_dump()
-    train_seeds(name, lambda seed: Regression(code, features, seed=seed, **settings), params, settings, [code, features])
+    train_seeds(
+        name,
+        lambda seed: Regression(code, features, seed=seed, **settings),
+        params,
+        settings,
+        [code, features],
+    )
 
 
 if __name__ == "__main__":

@@ -13,7 +13,11 @@ def main(params: Params) -> None:
     settings = params.evidence.model_dump() | params.sizes.evidence.model_dump()
     inputs = [paths.BANK, *sorted(path for path in paths.CORPUS.rglob("*") if path.is_file())]
     train_seeds(
-        paths.EVIDENCE, lambda seed: EvidenceLesson(corpus, paths.BANK, seed=seed, **settings), params, settings, inputs
+        paths.EVIDENCE,
+        lambda seed: EvidenceLesson(corpus, paths.BANK, seed=seed, **settings),
+        params,
+        settings,
+        inputs,
     )
 
 

@@ -25,7 +25,9 @@ def _lattice(order: int) -> Array:
     cube = pra.ShoeBox([1, 1, 1], max_order=order)
     cube.add_source([0.5] * 3).add_microphone([0.25] * 3).image_source_model()
     images = cube.sources[0]
-    return np.ascontiguousarray(images.orders_xyz[:, np.argsort(images.orders, kind="stable")], np.int16)
+    return np.ascontiguousarray(
+        images.orders_xyz[:, np.argsort(images.orders, kind="stable")], np.int16
+    )
 
 
 _listed_order = 0
@@ -53,13 +55,19 @@ def distances(images_m: Array, point_m: Array) -> Array:
     return np.asarray(np.sqrt(np.einsum("ij,ij->j", offset, offset)))
 
 
-def sum_images(paths_m: Array, gains: Array, reach_m: float, speed_of_sound: float, sample_rate: int) -> Array:
+def sum_images(
+    paths_m: Array, gains: Array, reach_m: float, speed_of_sound: float, sample_rate: int
+) -> Array:
     """The response made by the images within ``reach_m``."""
     near = paths_m < reach_m
     paths_m = paths_m[near]
-    response = np.zeros(math.ceil(reach_m / speed_of_sound * sample_rate) + 2 * LEAD + 3, np.float32)
+    response = np.zeros(
+        math.ceil(reach_m / speed_of_sound * sample_rate) + 2 * LEAD + 3, np.float32
+    )
     arrival_s = paths_m / np.float32(speed_of_sound) + np.float32(LEAD / sample_rate)
-    pra.libroom.rir_builder(response, arrival_s, gains[near] / paths_m, sample_rate, 2 * LEAD + 1, 20, 1)
+    pra.libroom.rir_builder(
+        response, arrival_s, gains[near] / paths_m, sample_rate, 2 * LEAD + 1, 20, 1
+    )
     return response
 
 
@@ -99,11 +107,15 @@ def walls(room: Room, rt60_s: float) -> tuple[float, int]:
         reflection = -math.exp(-decay_exponent(room.size_m, room.speed_of_sound) / rt60_s / 2)
         order = math.ceil(math.log(10**-3.6) / math.log(max(-reflection, 1e-9)))  # images to -72 dB
     if order > MAX_ORDER:
-        raise InputError(f"{rt60_s} s needs {order} reflections in this room; the limit is {MAX_ORDER}")
+        raise InputError(
+            f"{rt60_s} s needs {order} reflections in this room; the limit is {MAX_ORDER}"
+        )
     return reflection, order
 
 
-def responses(room: Room, source_m: Array, mics_m: Array, rt60s_s: Sequence[float], sample_rate: int) -> list[Array]:
+def responses(
+    room: Room, source_m: Array, mics_m: Array, rt60s_s: Sequence[float], sample_rate: int
+) -> list[Array]:
     """One ``(microphones, taps)`` response for each decay time, sharing the images' paths."""
     reflections, orders = zip(*(walls(room, rt60_s) for rt60_s in rt60s_s), strict=True)
     images = image_positions(lattice(max(orders)), np.array(room.size_m), source_m)
@@ -114,9 +126,18 @@ def responses(room: Room, source_m: Array, mics_m: Array, rt60s_s: Sequence[floa
         per_order = np.diff([0, *map(image_count, range(order + 1))])
         gains = np.repeat((reflection ** np.arange(order + 1)).astype(np.float32), per_order)
         # Past the decay time, so that it can be measured; Sabine's rooms ring longer than asked.
-        reach_m = direct_m + 0.1 + room.speed_of_sound * rt60_s * (2 if room.absorption == "sabine" else 1.2)
+        reach_m = (
+            direct_m
+            + 0.1
+            + room.speed_of_sound * rt60_s * (2 if room.absorption == "sabine" else 1.2)
+        )
         built.append(
-            np.stack([sum_images(path[: len(gains)], gains, reach_m, room.speed_of_sound, sample_rate) for path in paths])
+            np.stack(
+                [
+                    sum_images(path[: len(gains)], gains, reach_m, room.speed_of_sound, sample_rate)
+                    for path in paths
+                ]
+            )
         )
     return built
 

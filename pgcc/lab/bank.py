@@ -30,7 +30,10 @@ def diffuse(independent: Array, hz: Array, spacing_m: float, *, level_field: boo
     """Mix two independent spectra to the coherence of sound from all around, or all level around."""
     turns = 2 * hz * spacing_m / SPEED_OF_SOUND
     coherence = (special.j0(np.pi * turns) if level_field else np.sinc(turns)).astype(np.float32)
-    common, opposed = np.sqrt((1 + coherence) / 2) * independent[0], np.sqrt((1 - coherence) / 2) * independent[1]
+    common, opposed = (
+        np.sqrt((1 + coherence) / 2) * independent[0],
+        np.sqrt((1 - coherence) / 2) * independent[1],
+    )
     return np.stack([common + opposed, common - opposed])
 
 
@@ -66,25 +69,38 @@ def _random_room(spacing_m: float, rng: np.random.Generator) -> tuple[Array, flo
     cells = acoustics.lattice(_ORDER if rt60_s else 0)
     bounces, images = np.abs(cells), acoustics.image_positions(cells, size, talker)
     loss = acoustics.decay_exponent(size.tolist(), SPEED_OF_SOUND) / max(rt60_s, 0.01) / 2
-    gains = np.exp(-loss * (np.ones(3) if ideal else rng.uniform(0.5, 1.7, 3)) @ bounces).astype(np.float32)
+    gains = np.exp(-loss * (np.ones(3) if ideal else rng.uniform(0.5, 1.7, 3)) @ bounces).astype(
+        np.float32
+    )
     order = bounces.sum(axis=0)
     if ideal and rng.random() < 0.7:  # Lehmann and Johansson's negative coefficients
         gains[order % 2 == 1] *= -1
     if not ideal:  # rough walls, and a talker who faces somewhere
-        images += rng.uniform(0, 0.1) * np.sqrt(order, dtype=np.float32) * rng.standard_normal(images.shape, np.float32)
+        images += (
+            rng.uniform(0, 0.1)
+            * np.sqrt(order, dtype=np.float32)
+            * rng.standard_normal(images.shape, np.float32)
+        )
         gains[1:] *= rng.uniform(0.35, 1.2) * rng.uniform(0.5, 1.5, len(gains) - 1)
 
     paths = [acoustics.distances(images, mic) for mic in mics]
     direct_m = float(min(path[0] for path in paths))
     complete_m = max((_ORDER - 2) / float(np.linalg.norm(1 / size)), direct_m + 20)
     start, end = (int(metres / SPEED_OF_SOUND * SAMPLE_RATE) for metres in (direct_m, complete_m))
-    early = np.stack([acoustics.sum_images(path, gains, complete_m, SPEED_OF_SOUND, SAMPLE_RATE) for path in paths])
+    early = np.stack(
+        [
+            acoustics.sum_images(path, gains, complete_m, SPEED_OF_SOUND, SAMPLE_RATE)
+            for path in paths
+        ]
+    )
     response = np.pad(early, [(0, 0), (0, TAPS)])[:, start : start + TAPS]
     time_s, end = np.arange(TAPS) / SAMPLE_RATE, min(end - start + acoustics.LEAD, TAPS)
     if rt60_s:
         noise = diffuse(fft.rfft(rng.standard_normal((2, TAPS))), _HZ, spacing_m, level_field=ideal)
         level = np.diff(response[:, end - 400 : end]).std() / np.sqrt(2)  # without the slow drift
-        response[:, end:] += level * (fft.irfft(noise) * 10 ** (-3 * (time_s + 0.0125) / rt60_s))[:, : TAPS - end]
+        response[:, end:] += (
+            level * (fft.irfft(noise) * 10 ** (-3 * (time_s + 0.0125) / rt60_s))[:, : TAPS - end]
+        )
     spectrum = fft.rfft(response) * _HZ**2 / (_HZ**2 + 25**2)
     response = fft.irfft(spectrum)
     if rt60_s and not ideal:  # high frequencies die sooner
@@ -96,13 +112,18 @@ def _random_room(spacing_m: float, rng: np.random.Generator) -> tuple[Array, flo
 
 
 def _group(spacing_m: float, rooms: int, seed: int) -> tuple[Array, Array]:
-    drawn = (_random_room(spacing_m, seeding.generator(seed, "bank", spacing_m, index)) for index in range(rooms))
+    drawn = (
+        _random_room(spacing_m, seeding.generator(seed, "bank", spacing_m, index))
+        for index in range(rooms)
+    )
     responses, delays = zip(*drawn, strict=True)
     return np.array(responses, np.float16), np.array(delays)
 
 
 def write(path: Path, spacings: int, rooms: int, seed: int) -> None:
-    with create_hdf5(path, "bank", sample_rate=SAMPLE_RATE, speed_of_sound=SPEED_OF_SOUND, seed=seed) as file:
+    with create_hdf5(
+        path, "bank", sample_rate=SAMPLE_RATE, speed_of_sound=SPEED_OF_SOUND, seed=seed
+    ) as file:
         file["spacing_m"] = grid = spacings_m(spacings).round(4)
         responses = file.create_dataset("responses", (spacings, rooms, 2, TAPS), np.float16)
         delays = file.create_dataset("tdoa_s", (spacings, rooms), float)

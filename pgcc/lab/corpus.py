@@ -50,7 +50,9 @@ class Corpus:
         return [utterance for utterance in self.utterances if utterance.split == name]
 
     def speakers(self, *splits: str) -> list[str]:
-        return sorted({utterance.speaker for utterance in self.utterances if utterance.split in splits})
+        return sorted(
+            {utterance.speaker for utterance in self.utterances if utterance.split in splits}
+        )
 
 
 def audio_files(folder: Path) -> list[Path]:
@@ -109,16 +111,24 @@ def split_names(names: list[str], train: int, validation: int, test: int) -> dic
             f"training and validation and {len(unheard)} of other speakers for testing; "
             f"the profile's split asks for {train} + {validation} and {test}"
         )
-    return {"train": heard[:train], "validation": heard[train:][:validation], "test": unheard[:test]}
+    return {
+        "train": heard[:train],
+        "validation": heard[train:][:validation],
+        "test": unheard[:test],
+    }
 
 
 def _convert(source: Path, target: Path | None, sample_rate: int) -> int:
     speech = read_mono(source, sample_rate)
     if not SHORTEST_S <= (seconds := len(speech) / sample_rate) <= LONGEST_S:
-        raise InputError(f"{source} lasts {seconds:.2f} s; utterances take {SHORTEST_S} to {LONGEST_S} s")
+        raise InputError(
+            f"{source} lasts {seconds:.2f} s; utterances take {SHORTEST_S} to {LONGEST_S} s"
+        )
     if target:
         with whole(target) as partial:
-            soundfile.write(partial, speech / np.abs(speech).max() / 2, sample_rate, "PCM_24", format="WAV")
+            soundfile.write(
+                partial, speech / np.abs(speech).max() / 2, sample_rate, "PCM_24", format="WAV"
+            )
     return len(speech)
 
 
@@ -126,16 +136,23 @@ def build(source: Path, folder: Path, name: str, sample_rate: int, sizes: dict[s
     """Check every file of ``source``, and write the ones that the split takes to ``folder``."""
     names = [path.relative_to(source).as_posix() for path in audio_files(source)]
     if loose := [name for name in names if "/" not in name]:
-        raise InputError(f"{source / loose[0]} has no speaker: put each speaker's files in one folder")
+        raise InputError(
+            f"{source / loose[0]} has no speaker: put each speaker's files in one folder"
+        )
     try:
         splits = split_names(names, **sizes)
     except InputError as error:
         raise InputError(f"corpus {name}: {error}") from None
     files = {
-        name: f"{split}/{index:06}.wav" for split in splits for index, name in enumerate(splits[split])
+        name: f"{split}/{index:06}.wav"
+        for split in splits
+        for index, name in enumerate(splits[split])
     }
     source, folder = source.resolve(), folder.resolve()
-    tasks = [(source / name, folder / files[name] if name in files else None, sample_rate) for name in names]
+    tasks = [
+        (source / name, folder / files[name] if name in files else None, sample_rate)
+        for name in names
+    ]
     samples = dict(zip(names, fan_out(_convert, tasks, "corpus"), strict=True))
     utterances = [
         asdict(Utterance(name, name.split("/")[0], split, files[name], samples[name]))

@@ -26,19 +26,35 @@ _WARM_UP = 0.02
 
 class EvidenceLesson(Lesson):
     def __init__(
-        self, corpus: Corpus, rooms: Path, *, seed: int, epochs: int, steps: int, learning_rate: float, channels: int
+        self,
+        corpus: Corpus,
+        rooms: Path,
+        *,
+        seed: int,
+        epochs: int,
+        steps: int,
+        learning_rate: float,
+        channels: int,
     ) -> None:
         torch.manual_seed(seeding.number(seed, "weights"))
         super().__init__(EvidenceNet(channels), seed, epochs, patience=None)
         self.steps, self.learning_rate = steps, learning_rate
         with open_hdf5(rooms, "bank") as file:
-            self.spacings_m, self.responses, self.tdoa_s = (file[key][()] for key in ("spacing_m", "responses", "tdoa_s"))
+            self.spacings_m, self.responses, self.tdoa_s = (
+                file[key][()] for key in ("spacing_m", "responses", "tdoa_s")
+            )
         held_out = max(2, int(self.tdoa_s.shape[1] * VALIDATION_SHARE))
         self.rooms = {"train": slice(held_out, None), "validation": slice(held_out)}
-        sounds = {"train": min(epochs * steps // 2 + 8, 1500), "validation": min(2 * len(self.spacings_m), 100)}
+        sounds = {
+            "train": min(epochs * steps // 2 + 8, 1500),
+            "validation": min(2 * len(self.spacings_m), 100),
+        }
         self.mixers = {
             split: Mixer(
-                [read_mono(corpus.folder / utterance.file, SAMPLE_RATE) for utterance in corpus.split(split)],
+                [
+                    read_mono(corpus.folder / utterance.file, SAMPLE_RATE)
+                    for utterance in corpus.split(split)
+                ],
                 sounds[split],
                 seeding.generator(seed, "sounds", split),
             )
@@ -52,15 +68,25 @@ class EvidenceLesson(Lesson):
             "corpus": corpus.name,
             "speakers": corpus.speakers("train", "validation"),
         }
-        self.example = self._inputs(*self._batch("validation", len(self.spacings_m) // 2, 2, "example"))
-        per_lag = {"short_steering": {2: "lags"}, "long_steering": {2: "lags"}, "places": {0: "lags"}}
+        self.example = self._inputs(
+            *self._batch("validation", len(self.spacings_m) // 2, 2, "example")
+        )
+        per_lag = {
+            "short_steering": {2: "lags"},
+            "long_steering": {2: "lags"},
+            "places": {0: "lags"},
+        }
         self.axes = {name: {0: "frames"} for name in ("cues", "real", "imag")} | per_lag
-        self.axes |= {name: {0: "frames", 1: "lags"} for name in ("alone", "increment")} | {"speech": {0: "frames"}}
+        self.axes |= {name: {0: "frames", 1: "lags"} for name in ("alone", "increment")} | {
+            "speech": {0: "frames"}
+        }
 
     def _batch(self, split: str, group: int, count: int, name: object) -> tuple[Clips, Pair]:
         rooms, spacing_m = self.rooms[split], float(self.spacings_m[group])
         rng = seeding.generator(self.seed, split, name)
-        clips = self.mixers[split].clips(self.responses[group, rooms], self.tdoa_s[group, rooms], spacing_m, count, rng)
+        clips = self.mixers[split].clips(
+            self.responses[group, rooms], self.tdoa_s[group, rooms], spacing_m, count, rng
+        )
         return clips, Pair(spacing_m)
 
     def _inputs(self, clips: Clips, pair: Pair) -> dict[str, Tensor]:
@@ -71,7 +97,9 @@ class EvidenceLesson(Lesson):
         return torch.as_tensor(values, dtype=torch.float32, device=self.device)
 
     def _loss(self, clips: Clips, pair: Pair) -> Tensor:
-        alone, increment, speech = (output.float() for output in self.network(**self._inputs(clips, pair)))
+        alone, increment, speech = (
+            output.float() for output in self.network(**self._inputs(clips, pair))
+        )
         with torch.autocast(self.device.type, enabled=False):
             onto_grid = self._tensor(interpolator(cells.scored_lags(pair), pair.grid))
             sines = self._tensor(pair.grid / pair.max_lag)
@@ -88,7 +116,9 @@ class EvidenceLesson(Lesson):
             increment = increment.reshape(by_clip)
             summed = (surprise(increment.cumsum(1)) + surprise(increment.flip(1).cumsum(1))) / 2
             labels = self._tensor(clips.speech)
-            missed = functional.binary_cross_entropy_with_logits(speech, labels.nan_to_num(), labels.isfinite().float())
+            missed = functional.binary_cross_entropy_with_logits(
+                speech, labels.nan_to_num(), labels.isfinite().float()
+            )
             return surprise(alone.reshape(by_clip)) + 0.4 * summed + missed
 
     def loss(self, epoch: int, step: int) -> Tensor:
@@ -100,7 +130,13 @@ class EvidenceLesson(Lesson):
 
     def validation_loss(self) -> float:
         groups = range(len(self.spacings_m))
-        return torch.stack([self._loss(*self._batch("validation", group, 8, group)) for group in groups]).mean().item()
+        return (
+            torch.stack(
+                [self._loss(*self._batch("validation", group, 8, group)) for group in groups]
+            )
+            .mean()
+            .item()
+        )
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         torch.nn.utils.clip_grad_norm_(self.parameters(), 2)

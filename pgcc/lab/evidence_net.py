@@ -19,13 +19,17 @@ class MirroredConv(nn.Conv2d):
     """
 
     def __init__(self, inputs: int, outputs: int, dilation: int, *, paired_inputs: bool) -> None:
-        super().__init__(inputs, outputs // 2, (1, 3), padding=(0, dilation), dilation=(1, dilation))
+        super().__init__(
+            inputs, outputs // 2, (1, 3), padding=(0, dilation), dilation=(1, dilation)
+        )
         self.shift = inputs // 2 if paired_inputs else 0
 
     def forward(self, x: Tensor) -> Tensor:
         assert self.bias is not None
         swapped = torch.cat([self.weight[:, self.shift :], self.weight[:, : self.shift]], dim=1)
-        return self._conv_forward(x, torch.cat([self.weight, swapped.flip(-1)]), torch.cat([self.bias] * 2))
+        return self._conv_forward(
+            x, torch.cat([self.weight, swapped.flip(-1)]), torch.cat([self.bias] * 2)
+        )
 
 
 def _steer(real: Tensor, imag: Tensor, steering: Tensor, heads: int, bins: int) -> Tensor:
@@ -49,7 +53,8 @@ class EvidenceNet(nn.Module):
         self.frequency = nn.Parameter(0.1 * torch.randn(channels, COLUMNS))
         self.column = nn.Linear(3, channels, bias=False)
         self.across = nn.ModuleList(
-            nn.Conv2d(channels, channels, (1, 3), padding=(0, step), dilation=(1, step)) for step in (1, 3)
+            nn.Conv2d(channels, channels, (1, 3), padding=(0, step), dilation=(1, step))
+            for step in (1, 3)
         )
         self.weigh = nn.Conv2d(channels, SHORT_HEADS * SHORT + LONG_HEADS * LONG_BINS, 1)
         self.summarise = nn.Linear(channels * BANDS, CONTEXT)
@@ -58,7 +63,9 @@ class EvidenceNet(nn.Module):
         self.enter = MirroredConv(STEERED, channels, 1, paired_inputs=False)
         self.place = nn.Sequential(nn.Linear(4, 32), nn.ReLU(), nn.Linear(32, half))
         self.condition = nn.Linear(CONTEXT, half)
-        self.along = nn.ModuleList(MirroredConv(channels, channels, step, paired_inputs=True) for step in DILATIONS)
+        self.along = nn.ModuleList(
+            MirroredConv(channels, channels, step, paired_inputs=True) for step in DILATIONS
+        )
         self.compare = nn.Linear(CONTEXT + half, CONTEXT)
         self.recondition = nn.Linear(CONTEXT, half)
         self.read = nn.Parameter(0.05 * torch.randn(2, half))
@@ -85,13 +92,20 @@ class EvidenceNet(nn.Module):
         x = functional.relu(x + (self.frequency + self.column(columns.T).T)[:, None])
         for conv in self.across:
             x = functional.relu(conv(x) + x)
-        context = functional.relu(self.summarise(functional.avg_pool2d(x, (1, COLUMNS // BANDS)).flatten(1)))
+        context = functional.relu(
+            self.summarise(functional.avg_pool2d(x, (1, COLUMNS // BANDS)).flatten(1))
+        )
 
         weights = self.weigh(x).contiguous().sigmoid().flatten(1)
-        short, long = weights.split([SHORT_HEADS * SHORT * COLUMNS, LONG_HEADS * LONG_BINS * COLUMNS], dim=1)
+        short, long = weights.split(
+            [SHORT_HEADS * SHORT * COLUMNS, LONG_HEADS * LONG_BINS * COLUMNS], dim=1
+        )
         short = short.view(-1, SHORT_HEADS, WINDOWS, SHORT_BINS * COLUMNS)
         long = long.view(-1, LONG_HEADS, LONG_BINS * COLUMNS)
-        shorts = [(short * part[:, :SHORT].view(-1, 1, WINDOWS, SHORT_BINS * COLUMNS)).sum(2) for part in (real, imag)]
+        shorts = [
+            (short * part[:, :SHORT].view(-1, 1, WINDOWS, SHORT_BINS * COLUMNS)).sum(2)
+            for part in (real, imag)
+        ]
         longs = [long * part[:, SHORT:].view(-1, 1, LONG_BINS * COLUMNS) for part in (real, imag)]
         steered = 0.2 * torch.cat(
             [
@@ -103,7 +117,9 @@ class EvidenceNet(nn.Module):
 
         place = self.place(places).T
         place = torch.cat([place, place.flip(-1)])[:, None]
-        y = functional.relu(self.enter(laid_out(steered[:, :, None])) + place + both(self.condition(context)))
+        y = functional.relu(
+            self.enter(laid_out(steered[:, :, None])) + place + both(self.condition(context))
+        )
         first, *rest = self.along
         y = functional.relu(first(y) + y)
         peaks = torch.maximum(*y.amax(dim=(2, 3)).chunk(2, dim=1))

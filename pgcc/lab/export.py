@@ -14,7 +14,13 @@ from pgcc import models
 from pgcc.lab.storage import whole
 
 
-def export(network: nn.Module, example: dict[str, Tensor], axes: dict[str, dict[int, str]], card: dict[str, Any], path: Path) -> None:
+def export(
+    network: nn.Module,
+    example: dict[str, Tensor],
+    axes: dict[str, dict[int, str]],
+    card: dict[str, Any],
+    path: Path,
+) -> None:
     """Write the model, unless onnxruntime's answers differ from torch's.
 
     ``axes`` names the axes that may vary, for the inputs and then the outputs.
@@ -40,5 +46,9 @@ def export(network: nn.Module, example: dict[str, Tensor], axes: dict[str, dict[
         with torch.no_grad():
             expected = network(*example.values())
         found = models.load(partial).run({name: value.numpy() for name, value in example.items()})
-        for ours, torchs in zip(found, expected if isinstance(expected, tuple) else [expected], strict=True):
-            np.testing.assert_allclose(ours, torchs.numpy(), rtol=1e-3, atol=1e-3 * max(1, torchs.abs().max().item()))
+        for ours, torchs in zip(
+            found, expected if isinstance(expected, tuple) else [expected], strict=True
+        ):
+            np.testing.assert_allclose(
+                ours, torchs.numpy(), rtol=1e-3, atol=1e-3 * max(1, torchs.abs().max().item())
+            )

@@ -25,21 +25,46 @@ UNITS = {
 
 
 def _scene_rows(
-    scenes: Path, split: str, index: int, corpus: Path, betas: list[Sequence[float]], lags: Array, frame_length: int, scaled: bool, seed: int
+    scenes: Path,
+    split: str,
+    index: int,
+    corpus: Path,
+    betas: list[Sequence[float]],
+    lags: Array,
+    frame_length: int,
+    scaled: bool,
+    seed: int,
 ) -> list[dict[str, Array]]:
     (scene,) = read_scenes(scenes, split, slice(index, index + 1))
     frames = split_frames(render(scene, corpus, scene.snr_db, seed).audio, frame_length)
-    labels = {"tdoa_s": scene.tdoa_s[0], "scene": index, "snr_db": scene.snr_db, "rt60_s": scene.rt60_s}
+    labels = {
+        "tdoa_s": scene.tdoa_s[0],
+        "scene": index,
+        "snr_db": scene.snr_db,
+        "rt60_s": scene.rt60_s,
+    }
     columns = {name: np.full(len(frames), value) for name, value in labels.items()}
     return [{"matrix": pgcc_matrix(frames, each, lags, scaled=scaled), **columns} for each in betas]
 
 
 def write(
-    targets: dict[Path, Sequence[float]], scenes: Path, corpus: Corpus, pair: Pair, frame_length: int, *, scaled: bool, seed: int
+    targets: dict[Path, Sequence[float]],
+    scenes: Path,
+    corpus: Corpus,
+    pair: Pair,
+    frame_length: int,
+    *,
+    scaled: bool,
+    seed: int,
 ) -> None:
     """One file for each list of betas, with the groups `train` and `validation`."""
     lags = pair.whole_lags
-    described = vars(pair) | {"frame_length": frame_length, "scaled": scaled, "lags": lags, "corpus": corpus.name}
+    described = vars(pair) | {
+        "frame_length": frame_length,
+        "scaled": scaled,
+        "lags": lags,
+        "corpus": corpus.name,
+    }
     with ExitStack() as stack:
         files = [
             stack.enter_context(create_hdf5(path, "features", betas=betas, **described))
@@ -55,7 +80,13 @@ def write(
                     for name, rows in columns.items():
                         key, row = f"{split}/{name}", rows.shape[1:]
                         if key not in file:
-                            file.create_dataset(key, (0, *row), rows.dtype, maxshape=(None, *row), chunks=(256, *row))
+                            file.create_dataset(
+                                key,
+                                (0, *row),
+                                rows.dtype,
+                                maxshape=(None, *row),
+                                chunks=(256, *row),
+                            )
                             file[key].attrs["meaning"] = UNITS[name]
                         dataset = file[key]
                         dataset.resize(len(dataset) + len(rows), axis=0)

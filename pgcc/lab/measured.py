@@ -29,7 +29,9 @@ def read_pairs(folder: Path) -> list[MeasuredPair]:
         rows = csv.DictReader(file, skipinitialspace=True)
         rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
         if missing := [name for name in MeasuredPair.model_fields if name not in rows.fieldnames]:
-            raise InputError(f"{path}: the first line lacks the column {missing[0]} (use UTF-8 and commas)")
+            raise InputError(
+                f"{path}: the first line lacks the column {missing[0]} (use UTF-8 and commas)"
+            )
         for row in rows:
             if None in row:
                 raise InputError(f"{path}, line {rows.line_num}: more values than columns")
@@ -37,13 +39,17 @@ def read_pairs(folder: Path) -> list[MeasuredPair]:
                 pairs += [MeasuredPair.model_validate(row)] if any(row.values()) else []
             except ValidationError as error:
                 fault = error.errors()[0]
-                raise InputError(f"{path}, line {rows.line_num}, {fault['loc'][0]}: {fault['msg']}") from None
+                raise InputError(
+                    f"{path}, line {rows.line_num}, {fault['loc'][0]}: {fault['msg']}"
+                ) from None
     if not pairs:
         raise InputError(f"{path} lists no pair")
     return pairs
 
 
-def measured_scene(folder: Path, pair: MeasuredPair, utterance: Utterance, sample_rate: int) -> Scene:
+def measured_scene(
+    folder: Path, pair: MeasuredPair, utterance: Utterance, sample_rate: int
+) -> Scene:
     recorded = read_audio(folder / pair.file, sample_rate)
     channels = [pair.first_channel, pair.second_channel]
     if max(channels) >= recorded.shape[1]:

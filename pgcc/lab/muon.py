@@ -29,7 +29,9 @@ class Muon(torch.optim.Adam):
         others: list[Tensor] = []
         for each in parameters:
             (matrices if each.ndim > 1 and min(each.shape[:2]) >= 8 else others).append(each)
-        super().__init__([{"params": matrices}, {"params": others}], learning_rate, (0.9, 0.99), foreach=True)
+        super().__init__(
+            [{"params": matrices}, {"params": others}], learning_rate, (0.9, 0.99), foreach=True
+        )
         self.decay = decay
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
@@ -43,7 +45,9 @@ class Muon(torch.optim.Adam):
                 momentum.lerp_(weights.grad, 1 - _MOMENTUM)
                 update = orthogonalised(weights.grad.lerp(momentum, _MOMENTUM).flatten(1))
                 weights.mul_(1 - rate * self.decay)
-                weights.sub_(update.reshape(weights.shape), alpha=rate * 0.2 * max(update.shape) ** 0.5)
+                weights.sub_(
+                    update.reshape(weights.shape), alpha=rate * 0.2 * max(update.shape) ** 0.5
+                )
                 weights.grad = None
         super().step()  # type: ignore[no-untyped-call]
         return loss

@@ -13,13 +13,17 @@ _HZ = fft.rfftfreq(LENGTH, 1 / SAMPLE_RATE)
 
 def smooth_curve(hz: Array, knots: int, rng: np.random.Generator) -> Array:
     """A random curve of unit spread over a roughly logarithmic frequency axis."""
-    return np.asarray(np.interp(np.log(hz + 150), np.linspace(5, 9.01, knots), rng.standard_normal(knots)))
+    return np.asarray(
+        np.interp(np.log(hz + 150), np.linspace(5, 9.01, knots), rng.standard_normal(knots))
+    )
 
 
 def colour(hz: Array, rng: np.random.Generator) -> Array:
     """A random magnitude response of unit power, from a rumble to a hiss."""
     decibels = rng.uniform(-9, 1.5) * np.log2(hz + rng.uniform(30, 400))
-    decibels += rng.uniform(0, 6) * smooth_curve(hz, 7, rng) + rng.uniform(0, 4) * smooth_curve(hz, 40, rng)
+    decibels += rng.uniform(0, 6) * smooth_curve(hz, 7, rng) + rng.uniform(0, 4) * smooth_curve(
+        hz, 40, rng
+    )
     gain = 10 ** (decibels / 20) * hz / (hz + 40)
     return np.asarray(gain / np.sqrt(np.mean(gain**2)), np.float32)
 
@@ -41,10 +45,16 @@ def _clatter(rng: np.random.Generator) -> Array:
     """Knocks and rings: bursts that decay through a few resonances."""
     sound, rush = np.zeros(LENGTH, np.float32), _rush(rng)
     for start in rng.integers(0, LENGTH - 100, rng.integers(3, 16)):
-        modes = np.exp(rng.uniform(np.log(rng.choice([150, 900])), np.log(7800), rng.integers(1, 8)))
-        ring = _tones(modes, rng.lognormal(0, 1, len(modes)), rng) * np.exp(-_TIME_S / rng.uniform(0.005, 0.15))
+        modes = np.exp(
+            rng.uniform(np.log(rng.choice([150, 900])), np.log(7800), rng.integers(1, 8))
+        )
+        ring = _tones(modes, rng.lognormal(0, 1, len(modes)), rng) * np.exp(
+            -_TIME_S / rng.uniform(0.005, 0.15)
+        )
         knock = np.roll(rush, start) * np.exp(-_TIME_S / np.exp(rng.uniform(-7, -2.5)))
-        sound[start:] += rng.lognormal(0, 0.8) * (rng.lognormal(-0.5, 1.5) * ring + knock)[: LENGTH - start]
+        sound[start:] += (
+            rng.lognormal(0, 0.8) * (rng.lognormal(-0.5, 1.5) * ring + knock)[: LENGTH - start]
+        )
     return _unit(sound)
 
 
@@ -63,9 +73,20 @@ def interference(rng: np.random.Generator) -> Array:
         return rush
     if kind < 0.55:  # a fan or a motor
         count = rng.integers(1, 12)
-        lines = rng.uniform(25, 500) * np.arange(1, count + 1) if rng.random() < 0.5 else np.exp(rng.uniform(4, 8.9, count))
-        return _unit(rush + rng.lognormal(-0.7, 1) * _tones(lines, rng.lognormal(0, 1, count) / np.sqrt(lines), rng))
+        lines = (
+            rng.uniform(25, 500) * np.arange(1, count + 1)
+            if rng.random() < 0.5
+            else np.exp(rng.uniform(4, 8.9, count))
+        )
+        return _unit(
+            rush
+            + rng.lognormal(-0.7, 1)
+            * _tones(lines, rng.lognormal(0, 1, count) / np.sqrt(lines), rng)
+        )
     if kind < 0.7:  # something that scrapes or splashes
         knots = rng.integers(6, 200)
-        return _unit(rush * np.interp(_TIME_S, np.linspace(0, _TIME_S[-1], knots), rng.lognormal(0, 0.9, knots)))
+        return _unit(
+            rush
+            * np.interp(_TIME_S, np.linspace(0, _TIME_S[-1], knots), rng.lognormal(0, 0.9, knots))
+        )
     return _unit(_clatter(rng) + rng.lognormal(-2, 1) * rush)

@@ -42,7 +42,12 @@ class Network(nn.Module):
         self.unpadded = min(rows, lags) > 2 * len(FILTERS)
 
     def forward(self, matrix: Tensor) -> Tensor:
-        if self.training and self.unpadded and matrix.is_cpu and not torch.is_autocast_enabled("cpu"):
+        if (
+            self.training
+            and self.unpadded
+            and matrix.is_cpu
+            and not torch.is_autocast_enabled("cpu")
+        ):
             maps = self._winograd_maps(matrix)
         else:
             maps = self.convolutions(matrix[:, None]).permute(0, 2, 3, 1)

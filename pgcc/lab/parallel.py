@@ -27,7 +27,9 @@ def backend(workers: int, dask_address: str | None) -> Iterator[None]:
     try:
         client = Client(dask_address, timeout=5)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
-        raise InputError(f"compute.dask_address: no scheduler at {dask_address} ({error})") from None
+        raise InputError(
+            f"compute.dask_address: no scheduler at {dask_address} ({error})"
+        ) from None
     with client, joblib.parallel_config(backend="dask", n_jobs=-1):
         yield
 
@@ -42,7 +44,9 @@ def _on_one_thread(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         return function(*arguments)
 
 
-def fan_out(function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], label: str) -> Iterator[T]:
+def fan_out(
+    function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], label: str
+) -> Iterator[T]:
     """``function(*task)`` for each task, in order, holding one round of results at a time."""
     size = _TASKS_PER_WORKER * max(joblib.effective_n_jobs(None), 1)
     with joblib.Parallel() as pool, tqdm(desc=label, total=len(tasks), disable=None) as progress:

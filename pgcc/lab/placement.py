@@ -21,7 +21,9 @@ def microphones(room: Room, layout: float | Ring) -> Array:
     mics_m = np.asarray(room.array_m + offsets)
     for mic in mics_m:
         if not (np.all(mic > 0) and np.all(mic < room.size_m)):
-            raise InputError(f"a microphone at {mic.round(3).tolist()} is outside the room {list(room.size_m)}")
+            raise InputError(
+                f"a microphone at {mic.round(3).tolist()} is outside the room {list(room.size_m)}"
+            )
     return mics_m
 
 

@@ -69,7 +69,9 @@ class Regression(Lesson):
         return self._squared_errors(matrices[batch], lags[batch]).mean()
 
     def validation_loss(self) -> float:
-        batches = zip(*(column.split(self.batch_size) for column in self.data["validation"]), strict=True)
+        batches = zip(
+            *(column.split(self.batch_size) for column in self.data["validation"]), strict=True
+        )
         return torch.cat([self._squared_errors(*batch) for batch in batches]).mean().item()
 
     def configure_optimizers(self) -> torch.optim.Optimizer:

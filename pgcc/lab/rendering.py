@@ -59,7 +59,13 @@ def _dry_speech(scene: Scene, corpus: Path, without_pauses: bool) -> tuple[Array
 
 
 def render(
-    scene: Scene, corpus: Path, snr_db: float, seed: int, *, noise: Array | None = None, without_pauses: bool = False
+    scene: Scene,
+    corpus: Path,
+    snr_db: float,
+    seed: int,
+    *,
+    noise: Array | None = None,
+    without_pauses: bool = False,
 ) -> Rendering:
     """Reverberant speech plus white noise at each microphone, or ``noise`` played in the room.
 
@@ -78,7 +84,9 @@ def render(
     added = rng.standard_normal(clean.shape, np.float32)
     if noise is not None:
         run_in = scene.responses.shape[-1]
-        played = np.take(noise, rng.integers(len(noise)) + np.arange(run_in + len(dry)), mode="wrap")
+        played = np.take(
+            noise, rng.integers(len(noise)) + np.arange(run_in + len(dry)), mode="wrap"
+        )
         added = _at_snr(convolve(played, scene.responses[-1], 0)[run_in:], clean, snr_db) + _at_snr(
             added, clean, max(_SENSOR_SNR_DB, snr_db + 10)
         )

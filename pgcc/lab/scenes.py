@@ -46,8 +46,12 @@ class Condition:
     def setup(self) -> str:
         """Conditions with one setup share their talkers' places and image sources."""
         ring = self.scenario.ring
-        layout = f"ring {ring.microphones} x {ring.diameter_m}" if ring else f"pair {self.spacing_m}"
-        room = self.scenario.room.encode().hex() if "/" in self.scenario.room else self.scenario.room
+        layout = (
+            f"ring {ring.microphones} x {ring.diameter_m}" if ring else f"pair {self.spacing_m}"
+        )
+        room = (
+            self.scenario.room.encode().hex() if "/" in self.scenario.room else self.scenario.room
+        )
         return f"{room}, {layout}, {self.scenario.talker}, {self.scenario.noise} noise"
 
     @property

@@ -18,7 +18,13 @@ from pgcc.lab.storage import create_hdf5
 
 
 def _scenes(
-    name: str, files: list[str], room: Room, mics_m: Array, places: Array, rt60s_s: list[float], rate: int
+    name: str,
+    files: list[str],
+    room: Room,
+    mics_m: Array,
+    places: Array,
+    rt60s_s: list[float],
+    rate: int,
 ) -> list[Scene]:
     """The scene at each decay time."""
     by_place = [acoustics.responses(room, place, mics_m, rt60s_s, rate) for place in places]
@@ -30,7 +36,9 @@ def _scenes(
             name=name,
             files=files,
             talker="still",
-            responses=np.stack([np.pad(each, [(0, 0), (0, taps - each.shape[1])]) for each in responses]),
+            responses=np.stack(
+                [np.pad(each, [(0, 0), (0, taps - each.shape[1])]) for each in responses]
+            ),
             sources_m=places,
             tdoa_s=geometry.tdoa_s(places, mics_m, room.speed_of_sound),
             mics_m=mics_m,
@@ -43,16 +51,30 @@ def _scenes(
 
 
 def _training_scene(
-    name: str, file: str, room: Room, mics_m: Array, ranges: TrainingConditions, rate: int, seed: int
+    name: str,
+    file: str,
+    room: Room,
+    mics_m: Array,
+    ranges: TrainingConditions,
+    rate: int,
+    seed: int,
 ) -> Scene:
     rng = seeding.generator(seed, "training scene", name)
     rt60_s, snr_db = rng.uniform(*ranges.rt60_s), rng.uniform(*ranges.snr_db)
-    (scene,) = _scenes(name, [file], room, mics_m, placement.talker_places(room, rng)[:1], [rt60_s], rate)
+    (scene,) = _scenes(
+        name, [file], room, mics_m, placement.talker_places(room, rng)[:1], [rt60_s], rate
+    )
     return replace(scene, snr_db=snr_db)
 
 
 def write_training(
-    path: Path, corpus: Corpus, room: Room, spacing_m: float, ranges: TrainingConditions, validation_scenes: int, seed: int
+    path: Path,
+    corpus: Corpus,
+    room: Room,
+    spacing_m: float,
+    ranges: TrainingConditions,
+    validation_scenes: int,
+    seed: int,
 ) -> None:
     """One scene for each training utterance; validation utterances take turns."""
     mics_m, rate = placement.microphones(room, spacing_m), corpus.sample_rate
@@ -61,7 +83,15 @@ def write_training(
         for split, count in counts.items():
             utterances = corpus.split(split)
             tasks = [
-                (f"{utterance.name} {index // len(utterances)}", utterance.file, room, mics_m, ranges, rate, seed)
+                (
+                    f"{utterance.name} {index // len(utterances)}",
+                    utterance.file,
+                    room,
+                    mics_m,
+                    ranges,
+                    rate,
+                    seed,
+                )
                 for index, utterance in zip(range(count), cycle(utterances))
             ]
             for index, scene in enumerate(fan_out(_training_scene, tasks, f"{split} scenes")):
@@ -69,7 +99,13 @@ def write_training(
 
 
 def _test_scenes(
-    utterance: Utterance, successor: Utterance, condition: Condition, room: Room, rt60s_s: list[float], rate: int, seed: int
+    utterance: Utterance,
+    successor: Utterance,
+    condition: Condition,
+    room: Room,
+    rt60s_s: list[float],
+    rate: int,
+    seed: int,
 ) -> list[Scene]:
     scenario = condition.scenario
     mics_m = placement.microphones(room, scenario.ring or condition.spacing_m or 0)
@@ -84,13 +120,23 @@ def _test_scenes(
     if scenario.noise == RECORDED:
         places = np.vstack([places, drawn[-1]])
     return [
-        replace(scene, talker=scenario.talker, sources_m=places[:talker_places], tdoa_s=scene.tdoa_s[:talker_places])
+        replace(
+            scene,
+            talker=scenario.talker,
+            sources_m=places[:talker_places],
+            tdoa_s=scene.tdoa_s[:talker_places],
+        )
         for scene in _scenes(utterance.name, files, room, mics_m, places, rt60s_s, rate)
     ]
 
 
 def write_test(
-    path: Path, corpus: Corpus, rooms: dict[str, Room], conditions: list[Condition], recorded: Path, seed: int
+    path: Path,
+    corpus: Corpus,
+    rooms: dict[str, Room],
+    conditions: list[Condition],
+    recorded: Path,
+    seed: int,
 ) -> None:
     """The scenes of every condition. Each is built once, however many conditions share it."""
     utterances, rate = corpus.split("test"), corpus.sample_rate
@@ -101,17 +147,32 @@ def write_test(
         for setup, members in setups.items():
             first = members[0]
             needs = [
-                {each.rt60_s: each.group for each in members if index < (each.scenario.utterances or np.inf)}
+                {
+                    each.rt60_s: each.group
+                    for each in members
+                    if index < (each.scenario.utterances or np.inf)
+                }
                 for index in range(len(utterances))
             ]
             needs = [groups for groups in needs if groups]
             if first.scenario.room == RECORDED:
                 pairs = zip(cycle(measured.read_pairs(recorded)), utterances[: len(needs)])
-                built = ([measured.measured_scene(recorded, pair, spoken, rate)] for pair, spoken in pairs)
+                built = (
+                    [measured.measured_scene(recorded, pair, spoken, rate)]
+                    for pair, spoken in pairs
+                )
             else:
                 room = rooms[first.scenario.room]
                 tasks = [  # the split deals speakers in turn, so the one before is another talker
-                    (utterances[index], utterances[index - 1], first, room, list(groups), rate, seed)
+                    (
+                        utterances[index],
+                        utterances[index - 1],
+                        first,
+                        room,
+                        list(groups),
+                        rate,
+                        seed,
+                    )
                     for index, groups in enumerate(needs)
                 ]
                 built = (scenes for scenes in fan_out(_test_scenes, tasks, setup))

@@ -35,7 +35,11 @@ def write_text(path: Path, text: str) -> None:
 @contextmanager
 def create_hdf5(path: Path, kind: str, **attributes: Any) -> Iterator[h5py.File]:
     # Through a Python file, a full disk is an OSError; HDF5's own driver can crash on one.
-    with whole(path) as partial, partial.open("w+b", buffering=0) as raw, h5py.File(raw, "w") as file:
+    with (
+        whole(path) as partial,
+        partial.open("w+b", buffering=0) as raw,
+        h5py.File(raw, "w") as file,
+    ):
         file.attrs.update(kind=kind, format_version=FORMAT_VERSION, **attributes)
         yield file
 

@@ -49,11 +49,17 @@ class Lesson(pl.LightningModule):
 
     @property
     def best_epoch(self) -> int:
-        return min(range(len(self.history)), key=lambda epoch: self.history[epoch]["validation_loss"])
+        return min(
+            range(len(self.history)), key=lambda epoch: self.history[epoch]["validation_loss"]
+        )
 
     @property
     def finished(self) -> bool:
-        stalled = self.patience and self.history and len(self.history) - 1 - self.best_epoch >= self.patience
+        stalled = (
+            self.patience
+            and self.history
+            and len(self.history) - 1 - self.best_epoch >= self.patience
+        )
         return bool(stalled) or len(self.history) >= self.epochs
 
     def resume(self, checkpoint: Path) -> None:
@@ -61,7 +67,11 @@ class Lesson(pl.LightningModule):
         if checkpoint.exists():
             state = torch.load(checkpoint, map_location="cpu", weights_only=True)
             self.network.load_state_dict(state["network"])
-            self.history, self.best, self._optimiser_state = state["history"], state["best"], state["optimiser"]
+            self.history, self.best, self._optimiser_state = (
+                state["history"],
+                state["best"],
+                state["optimiser"],
+            )
             log.info("resuming after epoch %d", len(self.history))
 
     def train_dataloader(self) -> DataLoader[int]:
@@ -82,17 +92,29 @@ class Lesson(pl.LightningModule):
     def on_train_epoch_end(self) -> None:
         self.network.eval()
         with torch.no_grad():
-            losses = {"train_loss": torch.stack(self._losses).mean().item(), "validation_loss": self.validation_loss()}
+            losses = {
+                "train_loss": torch.stack(self._losses).mean().item(),
+                "validation_loss": self.validation_loss(),
+            }
         self.network.train()
         self._losses.clear()
         self.history.append(self.trainer.strategy.broadcast(losses))
         if not torch.tensor(list(self.history[-1].values())).isfinite().all():
-            raise InputError(f"the loss is not finite in epoch {len(self.history)}; lower learning_rate")
+            raise InputError(
+                f"the loss is not finite in epoch {len(self.history)}; lower learning_rate"
+            )
         if self.best_epoch == len(self.history) - 1:
             self.best = copy.deepcopy(self.network.state_dict())
         if self.trainer.is_global_zero:
-            log.info("epoch %d: training loss %.4f, validation loss %.4f", len(self.history), *losses.values())
-            state = {"network": self.network.state_dict(), "optimiser": self.trainer.optimizers[0].state_dict()}
+            log.info(
+                "epoch %d: training loss %.4f, validation loss %.4f",
+                len(self.history),
+                *losses.values(),
+            )
+            state = {
+                "network": self.network.state_dict(),
+                "optimiser": self.trainer.optimizers[0].state_dict(),
+            }
             with whole(self.checkpoint) as partial, partial.open("wb") as file:
                 torch.save(state | {"history": self.history, "best": self.best}, file)
         self.trainer.should_stop = self.finished
@@ -111,7 +133,14 @@ def fastest_precision(accelerator: str) -> Literal["bf16-mixed", "32-true"]:
 
 
 def fit(
-    lesson: Lesson, checkpoint: Path, *, accelerator: str, devices: int, strategy: str, precision: Any, **options: Any
+    lesson: Lesson,
+    checkpoint: Path,
+    *,
+    accelerator: str,
+    devices: int,
+    strategy: str,
+    precision: Any,
+    **options: Any,
 ) -> dict[str, Any] | None:
     """Train, leave the best epoch's weights in the network, and return the record of it.
 

@@ -44,7 +44,9 @@ def fetch(url: str, archive: Path, sha256: str, *, pause_s: float = 1) -> None:
         try:
             return _check(archive, sha256)
         except InputError as error:
-            raise InputError(f"{archive} is not the TSP archive: {error}. {_ALTERNATIVES}") from None
+            raise InputError(
+                f"{archive} is not the TSP archive: {error}. {_ALTERNATIVES}"
+            ) from None
     for attempt in range(ATTEMPTS):
         time.sleep(pause_s * attempt)
         try:
@@ -63,9 +65,16 @@ def unpack(archive: Path, folder: Path) -> None:
                 if path.is_absolute() or ".." in path.parts or ":" in name:
                     raise InputError(f"{archive} has a member outside its own folder: {name!r}")
                 speaker = path.parent.name
-                if path.suffix.lower() == ".wav" and speaker not in CHILDREN and len(path.parts) == 3:
+                if (
+                    path.suffix.lower() == ".wav"
+                    and speaker not in CHILDREN
+                    and len(path.parts) == 3
+                ):
                     (folder / speaker).mkdir(exist_ok=True)
-                    with members.open(name) as source, (folder / speaker / path.name).open("wb") as file:
+                    with (
+                        members.open(name) as source,
+                        (folder / speaker / path.name).open("wb") as file,
+                    ):
                         shutil.copyfileobj(source, file)
     except zipfile.BadZipFile as error:
         raise InputError(f"{archive} is damaged: {error}") from None

@@ -23,7 +23,9 @@ def _axis(size: int) -> tuple[Array, Array, Array]:
     tile = math.ceil((size - 2) / tiles)
 
     def evaluate(terms: int) -> Array:  # a polynomial at the points, and at infinity
-        return np.vstack([np.vander(_POINTS[: tile + 1], terms, increasing=True), np.eye(terms)[-1]])
+        return np.vstack(
+            [np.vander(_POINTS[: tile + 1], terms, increasing=True), np.eye(terms)[-1]]
+        )
 
     into = np.zeros((tile + 2, tiles, tiles * tile + 2))
     back = np.zeros((tile + 2, tiles, tiles * tile))

@@ -1,0 +1,55 @@
+PYTHON ?= python3
+VENV ?= .venv
+PORT ?= 5000
+READY := $(VENV)/.ready
+
+export PATH := $(abspath $(VENV))/bin:$(PATH)
+export DVC_NO_ANALYTICS := 1
+export MLFLOW_DISABLE_TELEMETRY := true
+export ORT_DISABLE_TELEMETRY := 1
+
+# CORPUS is a folder of speech; without it the paper profile uses TSP. SET takes more "-S key=value".
+export CORPUS
+PAPER = -S profile=paper $(SET) \
+	$(if $(CORPUS),-S corpus.source=folder -S "corpus.folder='$$CORPUS'",-S corpus.source=tsp)
+
+.PHONY: repro test lint paper weights promote validate experiments ui bench setup
+
+repro: $(READY)
+	dvc repro
+
+test: $(READY)
+	python -m pytest
+
+lint: $(READY)
+	ruff check .
+	ruff format --check .
+	mypy
+
+paper: $(READY)
+	dvc exp run $(PAPER)
+
+weights: $(READY)
+	dvc exp run $(PAPER) train_evidence
+
+promote: $(READY)
+	python -m stages.promote
+
+validate: $(READY)
+	python -m stages.validate
+
+experiments: $(READY)
+	dvc exp show --only-changed --drop '.*[./](py|h5|json|onnx|jinja)$$|data/.*|Created'
+
+ui: $(READY)
+	python -m stages.ui $(PORT)
+
+bench: $(READY)
+	python -m benchmarks $(ROWS)
+
+setup: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	test -x "$(VENV)/bin/python" || $(PYTHON) -m venv "$(VENV)"
+	"$(VENV)/bin/python" -m pip install --quiet -c constraints.txt -e '.[pipeline,dev]'
+	touch "$@"

@@ -1,0 +1,41 @@
+"""GCC-PHAT (Knapp and Carter, 1976), plain as in the paper or refined for real recordings."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from pgcc import cells
+from pgcc.evidence import Evidence, Frames, Scorer
+from pgcc.features import TINY, cross_spectrum, spectrum, steering
+from pgcc.geometry import Pair
+
+_TRUST = 0.5  # echoes make a peak less certain than its height says
+_FALSE_ALARMS = 1e-3  # the share of frames of unrelated noise that may count as sound
+
+
+@lru_cache(maxsize=32)
+def gcc_phat(pair: Pair, frame_length: int, *, plain: bool = False) -> Scorer:
+    """``plain`` is the paper's equations 6 and 8: no taper, every bin alike, whole lags."""
+    lags, whole = cells.scored_lags(pair), pair.whole_lags
+    _, cos, sin = steering(frame_length, lags)
+    onto_lags = np.stack([cos, -sin], axis=1).reshape(
+        -1, len(lags)
+    )  # for interleaved complex parts
+    allowed, at_whole = np.abs(lags) <= pair.max_lag + 0.5, np.isin(lags, whole)
+    threshold = math.sqrt(2 * math.log((pair.max_lag + 1) / 2 / _FALSE_ALARMS))
+
+    def score(frames: Frames) -> Evidence:
+        if plain:
+            cross = cross_spectrum(spectrum(frames.raw))
+            cross *= math.sqrt(frame_length) / (np.abs(cross) + TINY)
+        else:
+            cross = frames.whitened
+        correlation = cross.view(np.float32) @ onto_lags
+        peak = correlation[:, allowed].max(axis=1)
+        # The log-likelihood of a peak of that height in noise of unit variance.
+        alone = correlation * (_TRUST * np.maximum(peak, 1))[:, None]
+        lag = whole[correlation[:, at_whole].argmax(axis=1)].astype(float) if plain else None
+        return Evidence(alone, peak - threshold, lag=lag)
+
+    return Scorer(lags, score)

@@ -1,0 +1,37 @@
+"""The published figures: Salvati, Drioli and Foresti, Interspeech 2021, Tables 1 to 4 (RMSE, ms)."""
+
+TITLES = {
+    "noise": "Table 1: noise, no reverberation",
+    "reverb": "Table 2: reverberation, little noise",
+    "reverb_noise": "Table 3: reverberation and noise",
+    "matrix_size": "Table 4: size of the feature matrix",
+}
+AVERAGED = ("noise", "reverb", "reverb_noise")  # the paper's headline is the mean over these
+BASELINE = "gcc-phat"
+
+_RT60S = [tenths / 10 for tenths in range(1, 11)]
+_CONDITIONS: dict[str, list[tuple[float, float]]] = {
+    "noise": [(snr_db, 0) for snr_db in range(30, -20, -5)],
+    "reverb": [(30, rt60_s) for rt60_s in _RT60S],
+    "reverb_noise": [(5, rt60_s) for rt60_s in _RT60S],
+    "matrix_size": [(10, 0.8)],
+}
+_COLUMNS = {
+    ("noise", "pgcc-cnn"): "0.0707 0.0823 0.0965 0.1176 0.1422 0.1707 0.2017 0.2528 0.2993 0.3593",
+    ("noise", "gcc-phat"): "0.1551 0.1524 0.1613 0.1781 0.2154 0.2613 0.3141 0.3744 0.4083 0.4621",
+    ("reverb", "pgcc-cnn"): "0.0768 0.1024 0.1304 0.1671 0.1830 0.2096 0.2209 0.2392 0.2398 0.2502",
+    ("reverb", "gcc-phat"): "0.1629 0.1963 0.2357 0.2766 0.2840 0.3180 0.3265 0.3426 0.3492 0.3584",
+    ("reverb_noise", "pgcc-cnn"): "0.1749 0.1971 0.2153 0.2461 0.2551 0.2617 0.2804 0.2862 0.2924 0.3037",
+    ("reverb_noise", "gcc-phat"): "0.2648 0.3029 0.3245 0.3539 0.3729 0.3780 0.3938 0.3985 0.4055 0.4130",
+    ("matrix_size", "pgcc-cnn-b3"): "0.2808",
+    ("matrix_size", "pgcc-cnn"): "0.2647",
+    ("matrix_size", "pgcc-cnn-b21"): "0.2676",
+    ("matrix_size", "gcc-phat"): "0.3779",
+}  # fmt: skip
+
+# By (scenario, estimator, SNR in dB, RT60 in s).
+RMSE_MS = {
+    (scenario, estimator, *condition): float(figure)
+    for (scenario, estimator), column in _COLUMNS.items()
+    for condition, figure in zip(_CONDITIONS[scenario], column.split(), strict=True)
+}

@@ -1,0 +1,148 @@
+"""One MLflow run for one experiment, found again by a hash of its content."""
+
+import os
+import re
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from pgcc.errors import InputError
+
+EXPERIMENT = "pgcc"
+CONTENT_TAG, NAME_TAG = "pgcc.content", "dvc.experiment"
+_SQLITE = "sqlite:///"
+_STEPS = {"snr_db": ("snr_db", 1), "rt60_s": ("rt60_ms", 1000)}  # MLflow's steps are integers
+
+
+def shown(uri: str) -> str:
+    """``uri`` without a password."""
+    return re.sub(r"//[^/]*@", "//", uri)
+
+
+def is_server(uri: str) -> bool:
+    return urlsplit(uri).scheme in ("http", "https")
+
+
+def surely_published(uri: str, content: str) -> bool:
+    """A look into a SQLite store that spares an idle `dvc repro` the seconds of importing MLflow."""
+    if not (uri.startswith(_SQLITE) and (path := Path(uri.removeprefix(_SQLITE))).is_file()):
+        return False
+    query = (
+        "SELECT 1 FROM runs JOIN tags USING (run_uuid) "
+        "WHERE key = ? AND value = ? AND status = 'FINISHED' AND lifecycle_stage = 'active'"
+    )
+    with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as store:
+        return bool(store.execute(query, (CONTENT_TAG, content)).fetchone())
+    return False
+
+
+def connect(uri: str, artifacts: Path) -> tuple[Any, str]:
+    """A client and the id of our experiment, or a refusal within seconds."""
+    os.environ.update(MLFLOW_DISABLE_TELEMETRY="true")
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
+    os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "WARNING")
+    if is_server(uri):
+        import requests
+
+        # Any answer will do, a refusal too; the client brings the credentials and certificates.
+        try:
+            with suppress(requests.exceptions.SSLError):
+                requests.head(f"{uri.rstrip('/')}/health", timeout=4)
+        except requests.RequestException as error:
+            raise InputError(f"it does not answer ({type(error).__name__})") from None
+    from mlflow import MlflowClient
+
+    client = MlflowClient(uri)
+    if not (experiment := client.get_experiment_by_name(EXPERIMENT)):
+        return client, client.create_experiment(
+            EXPERIMENT, None if is_server(uri) else artifacts.as_uri()
+        )
+    if experiment.lifecycle_stage != "active":
+        client.restore_experiment(experiment.experiment_id)
+    return client, experiment.experiment_id
+
+
+def _key(*parts: str) -> str:
+    return "/".join(re.sub(r"[^\w\-. ]|\.(?=\.)|^\.", "_", part)[:100] for part in parts)
+
+
+def _flattened(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in values.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{_key(name)}.")
+        else:
+            yield prefix + _key(name), str(value)
+
+
+def _metrics(record: dict[str, Any]) -> Iterator[tuple[str, float, int]]:
+    for measure, values in record["headline"].items():
+        yield from ((_key(f"mean_{measure}", name), value, 0) for name, value in values.items())
+    for curves in record["curves"]:
+        axis, scale = _STEPS[curves["axis"]]
+        for name, line in curves["lines"].items():
+            key = _key(f"{curves['scenario']}_{curves['measure']}_by_{axis}", name)
+            yield from ((key, value, round(float(at) * scale)) for at, value in line.items())
+    for index, (model, training) in enumerate(record["training"].items()):
+        # Seeds go by their rank, so that runs with other seeds overlay.
+        network, rank = model.partition("/")[0], index % record["params"]["trainer"]["seeds"]
+        for epoch, losses in enumerate(training["history"], 1):
+            yield from (
+                (_key(loss, f"{network} {rank + 1}" if rank else network), value, epoch)
+                for loss, value in losses.items()
+            )
+
+
+def publish(
+    client: Any,
+    experiment: str,
+    record: dict[str, Any],
+    content: str,
+    dvc_name: str | None,
+    commit: str | None,
+    files: dict[Path, str],
+) -> str:
+    """Make sure that this content is in MLflow once, and return its run's name.
+
+    ``files`` maps each artifact to its folder in the run.
+    """
+    from mlflow.entities import Metric, Param
+
+    for run in client.search_runs([experiment], f"tags.`{CONTENT_TAG}` = '{content}'"):
+        if run.info.status != "FINISHED":  # it was cut off
+            client.delete_run(run.info.run_id)
+        elif dvc_name and NAME_TAG not in run.data.tags:  # it came from a plain `dvc repro`
+            client.set_tag(run.info.run_id, NAME_TAG, dvc_name)
+            client.update_run(run.info.run_id, name=dvc_name)
+            return dvc_name
+        else:
+            return str(run.info.run_name)
+
+    name = dvc_name or f"{record['params']['profile']}-{content[:7]}"
+    tags = {
+        CONTENT_TAG: content,
+        NAME_TAG: dvc_name,
+        "mlflow.source.git.commit": commit,
+        "corpus": record["corpus"],
+    }
+    run_id = client.create_run(
+        experiment, tags={key: value for key, value in tags.items() if value}, run_name=name
+    ).info.run_id
+    hardware = {
+        model: {key: training[key] for key in ("accelerator", "precision", "threads")}
+        for model, training in record["training"].items()
+    }
+    params = dict(_flattened(record["params"] | {"resolved": next(iter(hardware.values()))}))
+    now = int(time.time() * 1000)
+    client.log_batch(
+        run_id,
+        metrics=[Metric(key, value, now, step) for key, value, step in _metrics(record)],
+        params=[Param(key, value) for key, value in params.items()],  # type: ignore[no-untyped-call]
+    )
+    for path, folder in files.items():
+        client.log_artifact(run_id, str(path), folder)
+    client.set_terminated(run_id)
+    return name

@@ -1,0 +1,59 @@
+"""Readout: from a posterior on a grid to one value and its spread."""
+
+import numpy as np
+
+from pgcc._types import Array
+
+_NEIGHBOURS = np.array([-1, 0, 1])
+
+
+def location(posterior: Array) -> Array:
+    """Each row's median, in grid steps.
+
+    A mean would lean toward the middle and fall between two talkers; the highest point would be
+    a wild guess when little is known. A peak too sharp for the grid is placed by the Gaussian
+    through its three highest points.
+    """
+    rows, points = np.arange(len(posterior)), posterior.shape[1]
+    below = posterior.cumsum(axis=1)
+    middle = (below < 0.5).sum(axis=1)
+    median = middle + 0.5 - (below[rows, middle] - 0.5) / posterior[rows, middle].astype(float)
+
+    top = np.clip(posterior.argmax(axis=1), 1, points - 2)
+    around = posterior[rows[:, None], top[:, None] + _NEIGHBOURS].astype(float)
+    left, centre, right = np.log(around.T + 1e-300)
+    summit = top + np.clip(
+        (right - left) / (2 * np.maximum(2 * centre - left - right, 1e-9)), -1, 1
+    )
+    sharpness = np.clip((around.sum(axis=1) - 0.8) / 0.15, 0, 1)
+    return np.asarray(np.clip(median + sharpness * (summit - median), 0, points - 1))
+
+
+def spread(posterior: Array, offsets: Array) -> Array:
+    """The root mean square of ``(frames, points)`` offsets from the answer."""
+    return np.asarray(np.sqrt(np.vecdot(posterior, offsets**2)))
+
+
+def wrapped(degrees: Array) -> Array:
+    """Angles brought into [-180, 180)."""
+    return np.asarray((degrees + 180) % 360 - 180)
+
+
+def consensus(
+    values: Array, spreads: Array, width: float, *, circular: bool = False
+) -> tuple[float, Array]:
+    """The value that most frames support, and which frames those are.
+
+    With two talkers this is one of them, where a mean would lie between.
+    """
+    weights = 1 / (spreads + width / 4)
+    ring = np.concatenate([values - 360, values, values + 360]) if circular else values
+    order = np.argsort(ring)
+    running = np.concatenate([[0], np.cumsum(np.resize(weights, len(ring))[order])])
+    low, high = (np.searchsorted(ring[order], values + side) for side in (-width, width))
+    centre = values[np.argmax(running[high] - running[low])]
+    offsets = wrapped(values - centre) if circular else values - centre
+    near = np.abs(offsets) <= 1.5 * width
+    return float(
+        centre + np.quantile(offsets[near], 0.5, weights=weights[near], method="inverted_cdf")
+    ), near
