@@ -20,6 +20,7 @@ Source: TypeAlias = FilePath | Sequence[FilePath] | Array
 _BLOCK_VALUES = 1 << 19
 _LIVE_BLOCK_S = 0.008
 _MOST_CHANNELS = 64  # with more than this, and fewer samples, an array is surely transposed
+_SLOPPY_BYTES = 64  # some programs miscount their headers
 _OPEN_ENDED_BYTES = 0x7FFF0000  # recorders claim this much or more when they cannot know
 
 
@@ -73,9 +74,13 @@ def _open_files(paths: Sequence[FilePath], stack: ExitStack) -> Recording:
         raw = stack.enter_context(open(path, "rb"))  # noqa: SIM115  (Python's errors name the cause)
         with _decoding(path):
             files.append(stack.enter_context(soundfile.SoundFile(os.dup(raw.fileno()))))
-        stated = re.search(r"(?:data|SSND) *: (\d+) \(should be (\d+)\)", files[-1].extra_info)
-        if stated and int(stated[2]) < int(stated[1]) < _OPEN_ENDED_BYTES:
-            warn(f"{path} is truncated: it has {stated[2]} of its {stated[1]} bytes of audio")
+        # libsndfile reads what there is of a file that was cut short, and only logs it.
+        sizes = re.findall(
+            r"(?i)(?:data|riff|ssnd).*: (\d+) \(should be (\d+)\)", files[-1].extra_info
+        )
+        for stated, found in sizes[-1:]:
+            if int(found) + _SLOPPY_BYTES < int(stated) < _OPEN_ENDED_BYTES:
+                warn(f"{path} is truncated: it has {found} of {stated} bytes")
 
     def listing(values: list[int], unit: str) -> str:
         return ", ".join(

@@ -5,19 +5,21 @@ from functools import lru_cache
 
 import numpy as np
 
-from pgcc import cells
 from pgcc.evidence import Evidence, Frames, Scorer
 from pgcc.features import TINY, cross_spectrum, spectrum, steering
 from pgcc.geometry import Pair
 
 _TRUST = 0.5  # echoes make a peak less certain than its height says
+_MOST_EVIDENCE = 80  # beyond this, the points beside a peak would underflow
 _FALSE_ALARMS = 1e-3  # the share of frames of unrelated noise that may count as sound
 
 
 @lru_cache(maxsize=32)
 def gcc_phat(pair: Pair, frame_length: int, *, plain: bool = False) -> Scorer:
     """``plain`` is the paper's equations 6 and 8: no taper, every bin alike, whole lags."""
-    lags, whole = cells.scored_lags(pair), pair.whole_lags
+    whole, step = pair.whole_lags, 0.5 if plain else float(np.diff(pair.grid())[0])
+    reach = math.ceil(pair.max_lag / step) + 2  # two more for interpolation
+    lags = np.arange(-reach, reach + 1) * step
     _, cos, sin = steering(frame_length, lags)
     onto_lags = np.stack([cos, -sin], axis=1).reshape(
         -1, len(lags)
@@ -34,7 +36,8 @@ def gcc_phat(pair: Pair, frame_length: int, *, plain: bool = False) -> Scorer:
         correlation = cross.view(np.float32) @ onto_lags
         peak = correlation[:, allowed].max(axis=1)
         # The log-likelihood of a peak of that height in noise of unit variance.
-        alone = correlation * (_TRUST * np.maximum(peak, 1))[:, None]
+        height = np.maximum(peak, 1)
+        alone = correlation * np.minimum(_TRUST * height, _MOST_EVIDENCE / height)[:, None]
         lag = whole[correlation[:, at_whole].argmax(axis=1)].astype(float) if plain else None
         return Evidence(alone, peak - threshold, lag=lag)
 

@@ -42,26 +42,21 @@ class Pair:
         reach = math.floor(self.max_lag + 1e-9)
         return np.arange(-reach, reach + 1)
 
-    @property
-    def grid(self) -> Array:
-        """Even steps from ``-max_lag`` to ``max_lag``, fine enough to track on.
-
-        Steps are a quarter sample at most; small pairs get 49 points whatever their size.
-        """
-        return np.linspace(
-            -self.max_lag, self.max_lag, 2 * max(24, math.ceil(4 * self.max_lag)) + 1
-        )
-
-    @property
-    def prior(self) -> Array:
-        """Where on `grid` talkers are: half even in angle (level with the pair), half in space."""
-        sines = self.grid / self.max_lag
-        edges = np.concatenate([[-1], (sines[1:] + sines[:-1]) / 2, [1]])
-        return np.asarray(np.diff(np.arcsin(edges) / np.pi + edges / 2) / 2, np.float32)
+    def grid(self, per_sample: int = 4) -> Array:
+        """Even steps from ``-max_lag`` to ``max_lag``; a small pair gets 49 points at least."""
+        side = max(24, math.ceil(per_sample * self.max_lag))
+        return np.linspace(-self.max_lag, self.max_lag, 2 * side + 1)
 
     def angle_deg(self, lag: Array) -> Array:
         """Far-field angle: 0 is broadside, +90 is toward the second microphone."""
         return np.asarray(np.degrees(np.arcsin(np.clip(lag / self.max_lag, -1, 1))))
+
+
+def lag_prior(grid: Array) -> Array:
+    """Where on a `Pair.grid` talkers are: half even in angle (level with the pair), half in space."""
+    sines = grid / grid[-1]
+    edges = np.concatenate([[-1], (sines[1:] + sines[:-1]) / 2, [1]])
+    return np.asarray(np.diff(np.arcsin(edges) / np.pi + edges / 2) / 2, np.float32)
 
 
 def checked_speed(speed_of_sound: float) -> float:

@@ -18,6 +18,7 @@ from pgcc.geometry import (
     checked_spacing,
     checked_speed,
     interpolator,
+    lag_prior,
 )
 from pgcc.health import Monitor
 from pgcc.methods import Choice, Method
@@ -34,9 +35,13 @@ _CLUELESS = 0.6  # a spread of this share of the largest lag is no better than t
 
 
 @lru_cache(maxsize=32)
-def _grid_for(pair: Pair) -> tuple[Motion, Array]:
-    sines = pair.grid / pair.max_lag
-    return Motion(pair.prior, _JUMP, (drift(sines - sines[:, None], _STEPS),)), pair.grid
+def _grid_for(pair: Pair, tracked: bool) -> tuple[Motion, Array]:
+    """A tracker's peaks grow sharp, so it gets a finer grid where that is cheap."""
+    grid = pair.grid(8 if tracked and pair.max_lag < 25 else 4)
+    if not tracked:
+        return Motion(lag_prior(grid), _JUMP), grid
+    sines = grid / pair.max_lag
+    return Motion(lag_prior(grid), _JUMP, (drift(sines - sines[:, None], _STEPS),)), grid
 
 
 class PairAnalysis(Analysis[Track]):
@@ -57,8 +62,9 @@ class PairAnalysis(Analysis[Track]):
                 f"at {speed_of_sound:g} m/s, the delay over {spacing_m:g} m does not fit in a frame"
             )
         self._scorer = method.scorer(self.pair)
-        motion, self.grid = _grid_for(self.pair)
+        motion, self.grid = _grid_for(self.pair, method.context != "frame")
         super().__init__(method, motion, sample_rate, channels, 2, gate)
+        self._prior = motion.prior
         self._onto_grid = interpolator(self._scorer.lags, self.grid)
         self._monitor = Monitor(self.pair, method.frame_length)
         self._own_lags: Array | None = None
@@ -75,7 +81,7 @@ class PairAnalysis(Analysis[Track]):
     def _read(self, time_s: Array, posterior: Array, active: Array) -> Track:
         pair, grid = self.pair, self.grid
         if self._own_lags is None:
-            lag = grid[0] + (grid[1] - grid[0]) * readout.location(posterior)
+            lag = grid[0] + (grid[1] - grid[0]) * readout.location(posterior, self._prior)
         else:
             lag, self._own_lags = self._own_lags, None
         spread = readout.spread(posterior, grid - lag[:, None])

@@ -7,12 +7,12 @@ from pgcc._types import Array
 _NEIGHBOURS = np.array([-1, 0, 1])
 
 
-def location(posterior: Array) -> Array:
+def location(posterior: Array, prior: Array | None = None) -> Array:
     """Each row's median, in grid steps.
 
     A mean would lean toward the middle and fall between two talkers; the highest point would be
     a wild guess when little is known. A peak too sharp for the grid is placed by the Gaussian
-    through its three highest points.
+    through its three highest points, less the ``prior``, which need not be smooth.
     """
     rows, points = np.arange(len(posterior)), posterior.shape[1]
     below = posterior.cumsum(axis=1)
@@ -21,7 +21,8 @@ def location(posterior: Array) -> Array:
 
     top = np.clip(posterior.argmax(axis=1), 1, points - 2)
     around = posterior[rows[:, None], top[:, None] + _NEIGHBOURS].astype(float)
-    left, centre, right = np.log(around.T + 1e-300)
+    likelihood = around if prior is None else around / prior[top[:, None] + _NEIGHBOURS]
+    left, centre, right = np.log(likelihood.T + 1e-300)
     summit = top + np.clip(
         (right - left) / (2 * np.maximum(2 * centre - left - right, 1e-9)), -1, 1
     )

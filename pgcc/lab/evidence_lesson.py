@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from pgcc import cells
 from pgcc.features import levelled
-from pgcc.geometry import FRAME_LENGTH, SAMPLE_RATE, Pair, interpolator
+from pgcc.geometry import FRAME_LENGTH, SAMPLE_RATE, Pair, interpolator, lag_prior
 from pgcc.lab import bank, seeding
 from pgcc.lab.corpus import Corpus, read_mono
 from pgcc.lab.evidence_net import EvidenceNet
@@ -101,14 +101,17 @@ class EvidenceLesson(Lesson):
             output.float() for output in self.network(**self._inputs(clips, pair))
         )
         with torch.autocast(self.device.type, enabled=False):
-            onto_grid = self._tensor(interpolator(cells.scored_lags(pair), pair.grid))
-            sines = self._tensor(pair.grid / pair.max_lag)
+            grid = pair.grid()
+            onto_grid = self._tensor(interpolator(cells.scored_lags(pair), grid))
+            sines = self._tensor(grid / pair.max_lag)
             truth = self._tensor(clips.tdoa_s * SAMPLE_RATE / pair.max_lag).clamp(-1, 1)[:, None]
             # Shared between the two nearest points, so that its mean is the exact delay.
             target = (1 - (sines - truth[..., None]).abs() / (sines[1] - sines[0])).relu()
 
             def surprise(scores: Tensor) -> Tensor:
-                posterior = (scores @ onto_grid + self._tensor(np.log(pair.prior))).log_softmax(-1)
+                posterior = (
+                    scores @ onto_grid + self._tensor(np.log(lag_prior(grid)))
+                ).log_softmax(-1)
                 squared = (posterior.clamp(min=-40).exp() @ sines - truth).square()
                 return (_SQUARED_ERROR_WEIGHT * squared - (target * posterior).sum(-1)).mean()
 

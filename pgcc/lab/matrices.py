@@ -24,7 +24,7 @@ UNITS = {
 }
 
 
-def _scene_rows(
+def scene_rows(
     scenes: Path,
     split: str,
     index: int,
@@ -75,7 +75,7 @@ def write(
         for split, count in scene_counts(scenes).items():
             shared = (corpus.folder, list(targets.values()), lags, frame_length, scaled, seed)
             tasks = [(scenes.resolve(), split, index, *shared) for index in range(count)]
-            for per_file in fan_out(_scene_rows, tasks, f"{split} features"):
+            for per_file in fan_out(scene_rows, tasks, f"{split} features"):
                 for file, columns in zip(files, per_file, strict=True):
                     for name, rows in columns.items():
                         key, row = f"{split}/{name}", rows.shape[1:]

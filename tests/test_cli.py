@@ -1,0 +1,147 @@
+import csv
+import io
+import json
+import re
+import shlex
+import struct
+import subprocess
+import sys
+from subprocess import PIPE
+
+import numpy as np
+import pytest
+import soundfile
+from signals import RATE, ROOT, from_direction, planted
+
+import pgcc
+from pgcc.cli import main
+
+COMMAND = [sys.executable, "-m", "pgcc"]
+
+
+@pytest.fixture
+def talk(tmp_path):
+    soundfile.write(tmp_path / "talk.wav", np.pad(planted(4), [(8192, 0), (0, 0)]), RATE)
+    return str(tmp_path / "talk.wav")
+
+
+@pytest.fixture
+def run(capsys):
+    def call(*arguments):
+        try:
+            status = main(list(map(str, arguments)))
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return call
+
+
+def open_ended_header(size):
+    layout = struct.pack("<IHHIIHH", 16, 1, 2, RATE, 4 * RATE, 4, 16)
+    return (
+        b"RIFF"
+        + struct.pack("<I", min(size + 36, 2**32 - 1))
+        + b"WAVEfmt "
+        + layout
+        + b"data"
+        + struct.pack("<I", size)
+    )
+
+
+def test_csv_and_json_hold_the_librarys_numbers(run, talk):
+    track = pgcc.estimate(talk, spacing_m=0.2)
+    status, out, err = run("estimate", talk, "--spacing", 0.2)
+    rows = list(csv.DictReader(io.StringIO(out)))
+    assert (status, err, list(rows[0])) == (
+        0,
+        "",
+        ["time_s", "tdoa_ms", "angle_deg", "std_ms", "active"],
+    )
+    np.testing.assert_allclose(
+        [float(row["tdoa_ms"] or "nan") for row in rows], track.tdoa_s * 1e3, atol=1e-5
+    )
+    frames = json.loads(run("estimate", talk, "--spacing", 0.2, "--json")[1])
+    assert [frame["active"] for frame in frames] == track.active.tolist()
+    assert frames[0]["tdoa_ms"] is None
+
+
+def test_summary_and_plot(run, talk, tmp_path):
+    _, out, _ = run(
+        "estimate", talk, "--spacing", 0.2, "--summary", "--json", "--plot", tmp_path / "a.png"
+    )
+    assert json.loads(out)["tdoa_ms"] == pytest.approx(0.25, abs=0.004)
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_locate_takes_negative_coordinates(run, tmp_path):
+    mics = [(0.03, 0), (-0.03, 0.03), (-0.03, -0.03)]
+    soundfile.write(tmp_path / "three.wav", from_direction(mics, 222), RATE)
+    places = [word for x, y in mics for word in ("--mic", f"{x},{y}")]
+    _, out, _ = run(
+        "locate", tmp_path / "three.wav", *places, "--summary", "--plot", tmp_path / "a.svg"
+    )
+    assert float(next(csv.DictReader(io.StringIO(out)))["azimuth_deg"]) == pytest.approx(222, abs=2)
+    assert "azimuth" in (tmp_path / "a.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--spacing", "20"], "centimetres"),
+        (["--spacing", "20cm"], "no unit"),
+        (["--spacing", "0,2"], "decimal point"),
+        ([], "--spacing"),
+        (["missing.wav", "--spacing", "0.2"], "missing.wav: No such file"),
+        (["--spacing", "0.2", "--channels", "1,2"], "no channel 2"),
+        (["--spacing", "0.2", "--plot", "no/folder.png"], "no folder"),
+        (["--spacing", "0.2", "--plot", "talk.wav"], "must end in"),
+        (["--spacing", "0.2", "--method", "missing.onnx"], "missing.onnx"),
+    ],
+)
+def test_a_refusal_is_one_line(run, talk, arguments, cause):
+    status, out, err = run("estimate", talk, *arguments)
+    assert status != 0
+    assert (out, err.count("\n")) == ("", 1)
+    assert cause in err
+
+
+@pytest.mark.parametrize("claimed", [0, 0x7FFFF000, 0x80000000, 0xFFFFFFFF])
+def test_standard_input_prints_each_frame_as_it_completes(run, talk, claimed):
+    samples = soundfile.read(talk, dtype="int16")[0].tobytes()
+    with subprocess.Popen(
+        [*COMMAND, "estimate", "-", "--spacing", "0.2"], stdin=PIPE, stdout=PIPE
+    ) as live:
+        live.stdin.write(open_ended_header(claimed) + samples[:4096])
+        live.stdin.flush()
+        first = live.stdout.readline() + live.stdout.readline()
+        live.stdin.write(samples[4096:])
+        live.stdin.close()
+        found = first + live.stdout.read()
+    expected = run("estimate", talk, "--spacing", 0.2, "--method", "pgcc-causal")[1]
+    tables = [
+        np.genfromtxt(io.StringIO(text), delimiter=",", skip_header=1)
+        for text in (found.decode(), expected)
+    ]
+    np.testing.assert_allclose(*tables, atol=0.011)
+
+
+def test_a_closed_pipe_ends_quietly(talk):
+    with subprocess.Popen(
+        [*COMMAND, "estimate", talk, "--spacing", "0.2"], stdout=PIPE, stderr=PIPE
+    ) as writer:
+        writer.stdout.close()
+        assert (writer.stderr.read(), writer.wait()) == (b"", 0)
+
+
+def test_the_readme_shows_real_output(run, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    command, shown = re.search(
+        r"\$ pgcc-phat (.*)\n([^`$]*)", (ROOT / "README.md").read_text()
+    ).groups()
+    found = run(*shlex.split(command))[1]
+    assert found.splitlines()[0] == shown.splitlines()[0]
+    np.testing.assert_allclose(
+        *(np.loadtxt(io.StringIO(text), delimiter=",", skiprows=1) for text in (found, shown)),
+        rtol=2e-3,
+    )

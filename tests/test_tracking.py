@@ -1,0 +1,45 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+from pgcc.readout import consensus, location
+from pgcc.tracking import Motion, Tracker, drift
+
+POINTS = np.arange(3.0)
+MOTION = Motion(np.array([0.2, 0.5, 0.3]), 0.1, (drift(POINTS - POINTS[:, None], {1.0: 0.3}),))
+
+
+def test_filter_and_smoother_equal_a_sum_over_all_paths():
+    scores = np.random.default_rng(0).normal(size=(5, 3))
+    step = 0.9 * MOTION.drifts[0] + 0.1 * MOTION.prior
+    posterior = np.zeros_like(scores)
+    for path in product(range(3), repeat=5):
+        chance = (MOTION.prior @ step)[path[0]] * step[path[:-1], path[1:]].prod()
+        posterior[range(5), path] += chance * np.exp(scores[range(5), path].sum())
+    posterior /= posterior.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(
+        Tracker(MOTION, "offline").push(scores, last=True), posterior, atol=1e-5
+    )
+    np.testing.assert_allclose(Tracker(MOTION, "causal").push(scores)[-1], posterior[-1], atol=1e-5)
+
+
+def test_offline_chunks_are_bounded_and_do_not_depend_on_the_pushes():
+    scores = np.random.default_rng(0).normal(size=(3000, 3))
+    tracker = Tracker(MOTION, "offline")
+    early = np.concatenate([tracker.push(part) for part in np.array_split(scores, 41)])
+    assert len(early) > 1900
+    pieces = np.concatenate([early, tracker.push(scores[:0], last=True)])
+    np.testing.assert_array_equal(pieces, Tracker(MOTION, "offline").push(scores, last=True))
+
+
+@pytest.mark.parametrize("width", [0.2, 1, 3])
+def test_a_peak_of_any_width_is_placed_between_the_grid_points(width):
+    posterior = np.exp(-0.5 * ((np.arange(41) - 20.3) / width) ** 2)[None]
+    assert location(posterior / posterior.sum()) == pytest.approx(20.3, abs=0.02)
+
+
+def test_consensus_picks_one_talker_also_across_north():
+    values = np.array([359, 0.5, 1, 358, 0, 90, 91, 92])
+    azimuth, near = consensus(values, np.ones(8), 6, circular=True)
+    assert (azimuth % 360, near.sum()) == (0, 5)
