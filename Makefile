@@ -13,7 +13,7 @@ export CORPUS
 PAPER = -S profile=paper $(SET) \
 	$(if $(CORPUS),-S corpus.source=folder -S "corpus.folder='$$CORPUS'",-S corpus.source=tsp)
 
-.PHONY: repro test lint paper weights promote validate experiments ui bench setup
+.PHONY: repro test lint core-check paper weights promote validate experiments ui bench setup
 
 repro: $(READY)
 	dvc repro
@@ -25,6 +25,9 @@ lint: $(READY)
 	ruff check .
 	ruff format --check .
 	mypy
+
+core-check: $(READY)
+	bash scripts/check_core.sh
 
 paper: $(READY)
 	dvc exp run $(PAPER)
@@ -44,7 +47,7 @@ experiments: $(READY)
 ui: $(READY)
 	python -m stages.ui $(PORT)
 
-bench: $(READY)
+bench: repro
 	python -m benchmarks $(ROWS)
 
 setup: $(READY)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -16,7 +17,8 @@ from pgcc.tracking import Motion, Tracker
 
 S = TypeVar("S", bound=Series)
 
-_BATCH = 64  # frames at a time; more would leave the processor's cache
+_BATCH = 128  # frames scored at a time
+_STEP = 256  # frames that go to the trackers at a time
 _SPEECH = Motion(prior=np.array([0.5, 0.5]), jump=0.2)
 _SPEECH_BIAS = 1.0  # the log-odds of speech among the training frames
 _HINDSIGHT = 32  # frames before a fault was certain that offline methods also distrust
@@ -66,13 +68,19 @@ class Analysis(ABC, Generic[S]):
         """The frames that this block of ``(samples, channels)`` completed."""
         if self._flushed:
             raise InputError("this stream was flushed; start a new one")
-        return self._advance(self._framer.push(block), last=False)
+        frames = self._framer.push(block)
+        if not len(frames):  # most of a live stream's blocks
+            return self._nothing
+        steps = range(0, len(frames), _STEP)
+        parts = [self._advance(frames[start : start + _STEP], last=False) for start in steps]
+        return parts[0] if len(parts) == 1 else parts[0].joined(parts)
 
     def flush(self) -> S:
         """End the stream, and return the frames that were still held back."""
-        frames = self._no_scores if self._flushed else self._framer.flush()
+        if self._flushed:
+            return self._nothing
         self._flushed = True
-        return self._advance(frames, last=True)
+        return self._advance(self._framer.flush(), last=True)
 
     def run(self, blocks: Iterable[Array]) -> Iterator[S]:
         """Push a whole recording."""
@@ -84,26 +92,27 @@ class Analysis(ABC, Generic[S]):
                 1e3 * self.frame_s,
             )
             raise InputError(
-                f"the recording is too short: {lasts_ms:.1f} ms, and one frame takes {needs_ms:g} ms"
+                f"the recording is too short: {lasts_ms:.1f} ms, and a frame takes {needs_ms:g} ms"
             )
 
     @property
     def frame_s(self) -> float:
         return self.method.frame_length / self.method.sample_rate
 
+    @cached_property
+    def _nothing(self) -> S:
+        return self._read(np.empty(0), self._no_scores, np.empty(0, bool))
+
     def _advance(self, frames: Array, *, last: bool) -> S:
-        parts = []
-        for start in range(0, len(frames), _BATCH):
-            scores, presence, faults = self._observe(frames[start : start + _BATCH])
-            if self.watch:
-                self.watch(scores)
-            self._faults = np.concatenate([self._faults, faults])
-            parts.append(self._track(scores, presence, last=False))
-        if last or not parts:
-            parts.append(self._track(self._no_scores, np.empty(0), last=last))
-        if self._frames and (last or len(frames)):
+        batches = [frames[start : start + _BATCH] for start in range(0, len(frames), _BATCH)]
+        seen = [(self._no_scores, np.empty(0), self._faults), *map(self._observe, batches)]
+        scores, presence, self._faults = map(np.concatenate, zip(*seen, strict=True))
+        if self.watch and batches:
+            self.watch(scores)
+        series = self._track(scores, presence, last=last)
+        if self._frames and (last or batches):
             self._review(last)
-        return parts[0] if len(parts) == 1 else parts[0].joined(parts)
+        return series
 
     def _track(self, scores: Array, presence: Array, *, last: bool) -> S:
         posterior = self._place.push(scores, last=last)
@@ -126,7 +135,7 @@ class Analysis(ABC, Generic[S]):
         self._faults = self._faults[count:]
         series = self._read(time_s, posterior, active)
         self._frames += count
-        self._active_frames += np.count_nonzero(series.active)
+        self._active_frames += int(series.active.sum())
         return series
 
     def _gated(self, values: Array, active: Array) -> Array:

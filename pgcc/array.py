@@ -46,7 +46,7 @@ class ArrayAnalysis(Analysis[Bearings]):
         self._mics, speed = checked_positions(mics_m), checked_speed(speed_of_sound)
         if method.model and not method.needs_speech:
             raise InputError(
-                f"{method.model.name} gives only a delay, and directions need evidence over all lags"
+                f"{method.model.name} gives only a delay; directions need evidence over all lags"
             )
         self._pairs = choose_pairs(
             self._mics, lambda apart_m: method.fits(Pair(apart_m, speed, method.sample_rate))
@@ -93,11 +93,11 @@ class ArrayAnalysis(Analysis[Bearings]):
         # A microphone is dead while it has nothing in common with any other, and they plainly do.
         heard = related.max(axis=1) > _PLAINLY_RELATED
         dead = heard[:, None] & ~((related > 1) @ self._members)
-        dead |= (frames.min(axis=2) == frames.max(axis=2)) & (faults != Fault.SILENT).any(axis=1)[
+        dead |= (np.ptp(frames, axis=2) == 0) & (faults != Fault.SILENT).any(axis=1)[
             :, None
         ]
         self._dead_frames += dead.sum(axis=0)
-        self._heard_frames += np.count_nonzero(heard | dead.any(axis=1))
+        self._heard_frames += int(np.sum(heard | dead.any(axis=1)))
 
         sound = (faults == Fault.NONE) & ~(dead @ self._members.T)
         pairs, microphones = np.maximum(sound.sum(axis=1), 1), (sound @ self._members).sum(axis=1)
@@ -153,8 +153,9 @@ class ArrayAnalysis(Analysis[Bearings]):
             self._warn_once(f"channel {channels[mic]} is dead and is left out")
         if self._line_deg is not None:
             self._warn_once(
-                "the microphones are in a line, which can only tell a half plane: azimuths are given from "
-                f"{self._line_deg:g} to {self._line_deg + 180:g} degrees, and their mirror images are as likely"
+                "the microphones are in a line, which can only tell a half plane: "
+                f"azimuths are given from {self._line_deg:g} to {self._line_deg + 180:g} degrees, "
+                "and their mirror images are as likely"
             )
         found = [
             (fault, channels[first], channels[second])

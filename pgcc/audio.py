@@ -92,7 +92,8 @@ def _open_files(paths: Sequence[FilePath], stack: ExitStack) -> Recording:
         raise InputError(f"the files differ in sample rate: {listing(rates, 'Hz')}")
     if len(set(lengths)) > 1:
         warn(
-            f"the files differ in length ({listing(lengths, 'samples')}); delays hold only if they start together"
+            f"the files differ in length ({listing(lengths, 'samples')}); "
+            "delays hold only if they start together"
         )
     size = _BLOCK_VALUES // sum(file.channels for file in files)
     return Recording(rates[0], min(lengths), _read(files, paths, size))

@@ -87,7 +87,8 @@ def _parser() -> argparse.ArgumentParser:
         )
         add(
             "--method",
-            help=f"{', '.join(methods.NAMES)} or an .onnx file (default: pgcc-offline; pgcc-causal for -)",
+            help=f"{', '.join(methods.NAMES)} or an .onnx file "
+            "(default: pgcc-offline; pgcc-causal for -)",
         )
         add(
             "--speed-of-sound",
@@ -153,7 +154,7 @@ def _run(options: argparse.Namespace) -> None:
         else:
             analysis = ArrayAnalysis(method, recording.sample_rate, options.mic, *settings)
         analysis.watch = picture.add if picture else None
-        parts = analysis.run(
+        parts: Iterator[Series] = analysis.run(
             _until_interrupted(recording.blocks) if live else _with_progress(recording)
         )
         kept: list[Series] = []

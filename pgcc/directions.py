@@ -38,7 +38,8 @@ def checked_positions(mics_m: Positions) -> Array:
         if apart_m > SPACING_RANGE_M[1]:
             raise InputError(
                 f"microphones {first} and {second} are {apart_m:.3g} m apart, past the limit of "
-                f"{SPACING_RANGE_M[1]:g} m; coordinates are in metres, not millimetres or centimetres"
+                f"{SPACING_RANGE_M[1]:g} m; coordinates are in metres, "
+                "not millimetres or centimetres"
             )
     if np.ptp(mics[:, :2], axis=0).max() <= _FLAT * np.ptp(mics[:, 2]):
         raise InputError(
@@ -55,8 +56,9 @@ def choose_pairs(mics: Array, usable: Callable[[float], bool]) -> list[tuple[int
     if alone := sorted(set(range(len(mics))).difference(*left)):
         nearest_m = min(length for pair, length in lengths.items() if alone[0] in pair)
         raise InputError(
-            f"microphone {alone[0]} has no partner within the network's range of spacings (the nearest is "
-            f"{nearest_m:.3g} m away); coordinates are in metres, and the method gcc-phat takes other spacings"
+            f"microphone {alone[0]} has no partner within the network's range of spacings "
+            f"(the nearest is {nearest_m:.3g} m away); coordinates are in metres, "
+            "and the method gcc-phat takes other spacings"
         )
     chosen: list[tuple[int, int]] = []
     uses, coverage = np.zeros(len(mics)), np.eye(3) * max(lengths.values()) ** 2
@@ -85,7 +87,7 @@ def line_bearing_deg(mics: Array) -> float | None:
 
 
 class Directions:
-    """A grid of ``(elevations, azimuths)``, with only the elevations that the array can tell apart."""
+    """A grid of ``(elevations, azimuths)``, with the elevations that the array tells apart."""
 
     def __init__(self, mics: Array) -> None:
         self._mics = mics

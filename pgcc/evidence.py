@@ -1,4 +1,4 @@
-"""Evidence: what a pair's frames say about each lag, and about whether there is anything to hear."""
+"""Evidence: what a pair's frames say about each lag, and whether there is anything to hear."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,8 +9,9 @@ import numpy as np
 from pgcc._types import Array
 from pgcc.features import TINY, cross_spectrum, levelled, spectrum, taper
 
-_TAPER = 0.6
-_BIN_OVERLAP = 1.3  # the taper makes neighbouring bins alike, which widens the spread of their sum
+_TAPER = 0.3
+_FADE = 4  # bins weigh half at this many times the typical level
+_BIN_OVERLAP = 1.16  # the taper makes neighbouring bins alike, which widens the spread of their sum
 _UNLEARNED_SHARE = 0.4  # of a frame's evidence that is news, given its neighbours
 _HUM_BAND_HZ = (70, 330)
 
@@ -22,15 +23,22 @@ def _above_hum(length: int, sample_rate: int) -> Array:
     )
 
 
+def unit_spread(energy: Array, length: int) -> Array:
+    """The gain at which a half spectrum of this energy and random phase has an inverse FFT with a
+    standard deviation of 1."""
+    return np.asarray(length / np.sqrt(2 * _BIN_OVERLAP * energy + 1))
+
+
 class Frames:
     """Frames ``(frames, 2, length)`` of one pair, and the forms of them that several layers use."""
 
     def __init__(self, raw: Array, sample_rate: int) -> None:
         self.raw, self.sample_rate = raw, sample_rate
+        self.span: Array = np.ptp(raw, axis=-1)
 
     @cached_property
     def levelled(self) -> Array:
-        return levelled(self.raw)
+        return levelled(self.raw, self.span)
 
     @cached_property
     def whitened(self) -> Array:
@@ -43,10 +51,10 @@ class Frames:
         length = self.raw.shape[-1]
         cross = cross_spectrum(spectrum(self.levelled * taper(length, _TAPER)))
         size, passed = np.abs(cross), _above_hum(length, self.sample_rate)
-        typical = np.sqrt(np.sqrt(np.sqrt(size[:, ::4]))).mean(axis=1) ** 8
-        weight = passed / (size + (2 * typical + 1e-7 * (size @ passed) + TINY)[:, None])
+        typical = np.sqrt(np.sqrt(np.sqrt(size[:, ::8]))).mean(axis=1) ** 8
+        weight = passed / (size + (_FADE * typical + 1e-7 * (size @ passed) + TINY)[:, None])
         size *= weight
-        weight *= (length / np.sqrt(2 * _BIN_OVERLAP * np.vecdot(size, size) + 1))[:, None]
+        weight *= unit_spread(np.vecdot(size, size), length)[:, None]
         cross *= weight
         return cross
 

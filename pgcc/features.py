@@ -66,10 +66,9 @@ def pgcc_matrix(
     return np.asarray(rows)
 
 
-def levelled(frames: Array) -> Array:
-    """Each channel of each frame without its offset and at a peak of 1, as float32."""
-    centred = frames - frames[..., :1]  # exact, so a constant becomes true silence
-    centred -= centred.mean(axis=-1, keepdims=True)
-    peak = np.maximum(centred.max(axis=-1, keepdims=True), -centred.min(axis=-1, keepdims=True))
-    centred /= np.maximum(peak, np.finfo(peak.dtype).tiny)
+def levelled(frames: Array, span: Array | None = None) -> Array:
+    """Each channel of each frame without its offset and gain: a ``span`` of 1, or all zeros."""
+    span = np.ptp(frames, axis=-1) if span is None else span
+    centred = frames - np.einsum("...i->...", frames)[..., None] / frames.shape[-1]
+    centred *= ((span > 0) / np.maximum(span, np.finfo(span.dtype).tiny))[..., None]
     return np.asarray(centred, np.float32)

@@ -1,6 +1,5 @@
 """Input, second half: pick channels, check, resample and cut into frames."""
 
-import numbers
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,16 +9,18 @@ from pgcc._types import Array
 from pgcc.audio import checked_block
 from pgcc.errors import InputError, warn
 from pgcc.features import split_frames
+from pgcc.geometry import is_between
 
 RATE_RANGE = (8_000, 384_000)
 
 
 def _checked_channels(channels: Sequence[int], microphones: int) -> list[int]:
     chosen = list(channels) if np.iterable(channels) else []
-    valid = all(isinstance(each, numbers.Integral) and each >= 0 for each in chosen)
+    valid = all(isinstance(each, int | np.integer) and each >= 0 for each in chosen)
     if not valid or not len(chosen) == len(set(chosen)) == microphones:
         raise InputError(
-            f"channels must be {microphones} different numbers, one a microphone, counted from 0; got {channels!r}"
+            f"channels must be {microphones} different numbers, one a microphone, "
+            f"counted from 0; got {channels!r}"
         )
     return chosen
 
@@ -39,7 +40,7 @@ class Framer:
         frame_length: int,
     ) -> None:
         low, high = RATE_RANGE
-        if not (isinstance(sample_rate, numbers.Real) and low <= sample_rate <= high):
+        if not is_between(sample_rate, low, high):
             raise InputError(f"the sample rate must be {low} to {high} Hz; got {sample_rate!r}")
         self.exact = False  # whether spare channels, with none chosen, are an error
         self._chosen = channels is not None
@@ -67,7 +68,8 @@ class Framer:
         if self._chosen:
             if max(self.channels) >= width:
                 raise InputError(
-                    f"there is no channel {max(self.channels)}: the audio has {width}, counted from 0"
+                    f"there is no channel {max(self.channels)}: "
+                    f"the audio has {width}, counted from 0"
                 )
         elif width > microphones and not self.exact:
             warn(f"the audio has {width} channels; using 0 and 1 (choose with channels)")

@@ -5,7 +5,6 @@ channel hears the sound later. A *lag* is a delay in samples.
 """
 
 import math
-import numbers
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,31 +52,38 @@ class Pair:
 
 
 def lag_prior(grid: Array) -> Array:
-    """Where on a `Pair.grid` talkers are: half even in angle (level with the pair), half in space."""
+    """Where on a `Pair.grid` talkers are: half level with the pair, half anywhere around it."""
     sines = grid / grid[-1]
     edges = np.concatenate([[-1], (sines[1:] + sines[:-1]) / 2, [1]])
     return np.asarray(np.diff(np.arcsin(edges) / np.pi + edges / 2) / 2, np.float32)
 
 
+def is_between(value: object, low: float, high: float) -> bool:
+    """Whether ``value`` is a real number in this range."""
+    is_number = isinstance(value, int | float | np.integer | np.floating)
+    return is_number and not isinstance(value, bool) and low <= float(value) <= high  # type: ignore[arg-type]
+
+
 def checked_speed(speed_of_sound: float) -> float:
-    if not (isinstance(speed_of_sound, numbers.Real) and 100 <= speed_of_sound <= 10_000):
+    if not is_between(speed_of_sound, 100, 10_000):
         raise InputError(f"the speed of sound is in m/s, from 100 to 10000; got {speed_of_sound!r}")
     return float(speed_of_sound)
 
 
 def checked_spacing(spacing_m: float) -> float:
     low, high = SPACING_RANGE_M
-    is_number = isinstance(spacing_m, numbers.Real) and not isinstance(spacing_m, bool)
-    if not (is_number and low <= spacing_m <= high):
-        hint = centimetre_hint(spacing_m) if is_number else ""
+    if not is_between(spacing_m, low, high):
         raise InputError(
-            f"the spacing is in metres, from {low:g} to {high:g}; got {spacing_m!r}.{hint}"
+            f"the spacing is in metres, from {low:g} to {high:g}; "
+            f"got {spacing_m!r}.{centimetre_hint(spacing_m)}"
         )
     return float(spacing_m)
 
 
 def centimetre_hint(spacing_m: float) -> str:
-    return f" If you meant centimetres, give {spacing_m / 100:g}." if 2 <= spacing_m <= 500 else ""
+    if not is_between(spacing_m, 2, 500):
+        return ""
+    return f" If you meant centimetres, give {spacing_m / 100:g}."
 
 
 def tdoa_s(source_m: Array, mics_m: Array, speed_of_sound: float) -> Array:

@@ -7,12 +7,13 @@ from functools import lru_cache
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.evidence import Frames
+from pgcc.evidence import Frames, unit_spread
 from pgcc.geometry import Pair
 
 _MEMORY = 0.97  # a frame's weight after each later one, so about two seconds
 _SIGNIFICANT = 5.5  # standard deviations; noise reaches about 3.5 somewhere among a frame's lags
 _LASTING = 80  # frames of a fault that deserve a warning however long the recording
+_FAINT = 0.04  # -28 dB
 _IDENTICAL = 1e-8  # the mean square difference of levelled channels
 
 
@@ -30,8 +31,8 @@ class Fault(IntEnum):
         return (
             "",
             "the recording is silent",
-            f"channel {first} is dead (silent while channel {second} is not)",
-            f"channel {second} is dead (silent while channel {first} is not)",
+            f"channel {first} is dead (it lacks the sound of channel {second})",
+            f"channel {second} is dead (it lacks the sound of channel {first})",
             f"{both} are identical, so they carry no delay; is this one microphone saved twice?",
             f"{both} have opposite polarity; invert one of them",
             f"the delay between {both} is beyond what their spacing allows; "
@@ -50,15 +51,19 @@ class Monitor:
     """Checks each frame of a pair, by itself and together with the frames before it."""
 
     def __init__(self, pair: Pair, frame_length: int) -> None:
-        self._reach = min(math.ceil(1.05 * pair.max_lag + 0.5), frame_length // 2 - 2)
-        self._sum = np.zeros((1, frame_length), np.float32)
+        # The lower half of the band, at every other lag, shows these faults at half the cost.
+        self._lags = frame_length // 2
+        self._reach = min(math.ceil(0.525 * pair.max_lag + 0.25), self._lags // 2 - 2)
+        self._sum = np.zeros((1, self._lags), np.float32)
         self._counts = np.zeros(len(Fault), int)
         self.ever_related = False
 
     def check(self, frames: Frames) -> tuple[Array, Array]:
         """Each frame's `Fault`, and how related the channels were lately; above 1 is not chance."""
         count, _, length = frames.raw.shape
-        correlation = np.fft.irfft(frames.whitened, length)
+        lower = frames.whitened[:, : self._lags // 2 + 1]
+        correlation = np.fft.irfft(lower, self._lags)
+        correlation *= unit_spread(np.vecdot(lower, lower).real, self._lags)[:, None]
         sums = _fading(count) @ np.concatenate([self._sum, correlation])
         seen = self._counts.sum() + np.arange(1, count + 1)
         spread = np.sqrt((1 - _MEMORY ** (2 * seen)) / (1 - _MEMORY**2))
@@ -70,7 +75,9 @@ class Monitor:
         first, second = frames.levelled[:, 0], frames.levelled[:, 1]
         difference = first - second
         faults[np.vecdot(difference, difference) < _IDENTICAL * length] = Fault.IDENTICAL
-        dead = np.vecdot(frames.levelled, frames.levelled) == 0
+        # A dead input is flat, or hisses far below the other and has nothing in common with it.
+        hissing = (frames.span < _FAINT * frames.span[:, ::-1]) & (related < 0.8)[:, None]
+        dead = hissing | (frames.span == 0)
         faults[dead[:, 0]] = Fault.FIRST_DEAD
         faults[dead[:, 1]] = Fault.SECOND_DEAD
         faults[dead[:, 0] & dead[:, 1]] = Fault.SILENT
@@ -85,7 +92,9 @@ class Monitor:
             return [Fault.SILENT] if last or self._counts.sum() >= _LASTING else []
         enough = max(min(heard / 4, _LASTING), 1 if last else 8)
         return [
-            Fault(code) for code in np.flatnonzero(self._counts >= enough) if code > Fault.SILENT
+            Fault(int(code))
+            for code in np.flatnonzero(self._counts >= enough)
+            if code > Fault.SILENT
         ]
 
     def _contradictions(

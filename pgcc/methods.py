@@ -20,6 +20,7 @@ from pgcc.models import Model
 Context: TypeAlias = Literal["frame", "causal", "offline"]
 CONTEXTS: tuple[Context, ...] = ("frame", "causal", "offline")
 NAMES = ("gcc-phat", *(f"pgcc-{context}" for context in CONTEXTS))
+_NETWORK_BATCH = 24  # frames whose features stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,10 @@ def _network(model: Model, pair: Pair, _frame_length: int) -> Scorer:
     geometry = cells.pair_inputs(pair)
 
     def score(frames: Frames) -> Evidence:
-        alone, increment, speech = model.run(
-            cells.frame_inputs(cells.spectra(frames.levelled)) | geometry
-        )
+        starts = range(0, len(frames.raw), _NETWORK_BATCH)
+        spectra = (cells.spectra(frames.levelled[start:][:_NETWORK_BATCH]) for start in starts)
+        outputs = [model.run(cells.frame_inputs(each) | geometry) for each in spectra]
+        alone, increment, speech = map(np.concatenate, zip(*outputs, strict=True))
         return Evidence(alone, speech, increment)
 
     return Scorer(cells.scored_lags(pair), score)

@@ -67,27 +67,28 @@ class PairAnalysis(Analysis[Track]):
         self._prior = motion.prior
         self._onto_grid = interpolator(self._scorer.lags, self.grid)
         self._monitor = Monitor(self.pair, method.frame_length)
-        self._own_lags: Array | None = None
+        self._own_lags: list[Array] = []  # from an estimator that gives its own answers
         self._far_off = 0  # active frames whose delay would not fit a hundredth of the spacing
 
     def _observe(self, frames: Array) -> tuple[Array, Array, Array]:
         shared = Frames(frames, self.method.sample_rate)
         evidence = self._scorer.score(shared)
-        self._own_lags = evidence.lag if self.method.context == "frame" else None
+        if evidence.lag is not None and self.method.context == "frame":
+            self._own_lags.append(evidence.lag)
         faults, _ = self._monitor.check(shared)
         scores = evidence.alone if self.method.context == "frame" else _TEMPER * evidence.to_add
         return scores @ self._onto_grid, evidence.presence, faults
 
     def _read(self, time_s: Array, posterior: Array, active: Array) -> Track:
         pair, grid = self.pair, self.grid
-        if self._own_lags is None:
+        if not self._own_lags:
             lag = grid[0] + (grid[1] - grid[0]) * readout.location(posterior, self._prior)
         else:
-            lag, self._own_lags = self._own_lags, None
+            lag, self._own_lags = np.concatenate(self._own_lags), []
         spread = readout.spread(posterior, grid - lag[:, None])
         active = active & (spread < max(_CLUELESS * pair.max_lag, 0.5))
         spread = np.hypot(spread, _SHARED_ERROR[self.method.context] + _LEAST_SPREAD)
-        self._far_off += np.count_nonzero(np.abs(lag[active]) > pair.max_lag / 100 + 0.5)
+        self._far_off += int(np.sum(np.abs(lag[active]) > pair.max_lag / 100 + 0.5))
         lag, spread = self._gated(lag, active), self._gated(spread, active)
         return Track(
             time_s=time_s,
@@ -150,7 +151,7 @@ def estimate(
         spacing_m: The distance between the two microphones.
         sample_rate: In Hz; an array needs it.
         channels: The two channels to use, counted from 0.
-        method: ``gcc-phat``, ``pgcc-frame``, ``pgcc-causal``, ``pgcc-offline`` or an ``.onnx`` file.
+        method: ``gcc-phat``, ``pgcc-frame``, ``pgcc-causal``, ``pgcc-offline`` or a model's path.
         speed_of_sound: In m/s.
         gate: False gives the best guess, not NaN, in inactive frames.
 

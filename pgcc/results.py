@@ -30,7 +30,7 @@ class Series:
         return replace(
             parts[0],
             **{name: np.concatenate([getattr(part, name) for part in parts]) for name in names},
-        )  # type: ignore[arg-type]
+        )
 
     def columns(self) -> dict[str, Array]:
         """The table that the command prints."""

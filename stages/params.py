@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field, ValidationError
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from pgcc.errors import InputError
 from pgcc.geometry import Pair
@@ -200,7 +201,7 @@ def _check_geometry(params: Params) -> None:
     ]
     for name, layout in dict.fromkeys(layouts):
         with about(f"rooms.{name}.array_m"):
-            placement.microphones(params.rooms[name], layout)  # type: ignore[arg-type]
+            placement.microphones(params.rooms[name], layout)
         with about(f"rooms.{name}"):
             placement.talker_places(params.rooms[name], np.random.default_rng(0))
 

@@ -22,7 +22,8 @@ def main(params: Params) -> None:
     with whole(models.SHIPPED) as partial:
         partial.write_bytes(weights)
     print(
-        f"pgcc/{models.SHIPPED.name} is now {trained}, trained on {len(card['speakers'])} speakers of {card['corpus']}."
+        f"pgcc/{models.SHIPPED.name} is now {trained}, "
+        f"trained on {len(card['speakers'])} speakers of {card['corpus']}."
     )
 
 

@@ -54,7 +54,8 @@ def publish() -> None:
     except Exception as error:  # MLflow passes on the errors of requests, SQLAlchemy and boto
         cause = publishing.shown(str(error).partition("\n")[0])
         raise InputError(
-            f"could not publish to MLflow at {publishing.shown(uri)}: {cause}. The results are kept, and the next run publishes them."
+            f"could not publish to MLflow at {publishing.shown(uri)}: {cause}. "
+            "The results are kept, and the next run publishes them."
         ) from None
     print(f"MLflow has this run as {name}.")
 

@@ -27,13 +27,14 @@ def main(params: Params) -> None:
     split, epochs = (
         params.sizes.split,
         (
-            f"{name} {each['best_epoch']} of {len(each['history'])}"
+            f"{name.removesuffix('/seed-0')} {each['best_epoch']} of {len(each['history'])}"
             for name, each in training.items()
         ),
     )
     notes = [
-        f"{split.train} training and {split.test} test utterances; the {len(corpus.speakers('test'))} test "
-        f"speaker(s) are not heard in training. Best epoch on validation: {', '.join(epochs)}.",
+        f"{split.train} training and {split.test} test utterances; "
+        f"test speakers, none heard in training: {len(corpus.speakers('test'))}. "
+        f"Best epoch on validation: {', '.join(epochs)}.",
         *(
             f"The scenario {name} was not run: {reason}."
             for name, reason in skipped(params).items()

@@ -1,7 +1,7 @@
 """Experiments, teammates, faults and more than one process."""
 
-import socket
 import resource
+import socket
 import subprocess
 import sys
 import time

@@ -20,14 +20,14 @@ _HZ = fft.rfftfreq(TAPS, 1 / SAMPLE_RATE)
 
 def spacings_m(count: int) -> Array:
     """The whole range on a log scale, twice as dense around the sizes of common devices."""
-    scale = np.linspace(*np.log(SPACING_RANGE_M), 1000)
+    scale = np.linspace(np.log(SPACING_RANGE_M[0]), np.log(SPACING_RANGE_M[1]), 1000)
     density = 1 + 3 * np.exp(-0.5 * ((scale - np.log(0.19)) / 0.4) ** 2)
     share = np.cumsum(density) - density[0]
     return np.asarray(np.exp(np.interp(np.linspace(0, 1, count), share / share[-1], scale)))
 
 
 def diffuse(independent: Array, hz: Array, spacing_m: float, *, level_field: bool = False) -> Array:
-    """Mix two independent spectra to the coherence of sound from all around, or all level around."""
+    """Mix two independent spectra to the coherence of sound from all around, or in a plane."""
     turns = 2 * hz * spacing_m / SPEED_OF_SOUND
     coherence = (special.j0(np.pi * turns) if level_field else np.sinc(turns)).astype(np.float32)
     common, opposed = (

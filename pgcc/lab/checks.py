@@ -200,7 +200,7 @@ def model(path: Path, features_path: Path | None, speech: Corpus, pair: Pair) ->
         with open_hdf5(features_path, "features") as file:
             for name in ("sample_rate", "frame_length", "betas", "lags", "scaled"):
                 require(
-                    np.array_equal(card.get(name), file.attrs[name]),
+                    np.array_equal(card[name], file.attrs[name]),
                     f"its {name} is not that of {features_path}",
                 )
     method = methods.from_model(path, "frame")

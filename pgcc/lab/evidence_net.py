@@ -27,9 +27,8 @@ class MirroredConv(nn.Conv2d):
     def forward(self, x: Tensor) -> Tensor:
         assert self.bias is not None
         swapped = torch.cat([self.weight[:, self.shift :], self.weight[:, : self.shift]], dim=1)
-        return self._conv_forward(
-            x, torch.cat([self.weight, swapped.flip(-1)]), torch.cat([self.bias] * 2)
-        )
+        weight, bias = torch.cat([self.weight, swapped.flip(-1)]), torch.cat([self.bias] * 2)
+        return functional.conv2d(x, weight, bias, 1, self.padding, self.dilation)
 
 
 def _steer(real: Tensor, imag: Tensor, steering: Tensor, heads: int, bins: int) -> Tensor:

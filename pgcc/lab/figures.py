@@ -86,7 +86,8 @@ def matrix_figure(features: Path) -> str:
         group, betas, lags = file["validation"], file.attrs["betas"], file.attrs["lags"]
         matrices = group["matrix"][: np.count_nonzero(group["scene"][()] == 0)]
         truth = group["tdoa_s"][0] * file.attrs["sample_rate"]
-        title = f"A feature matrix at RT60 {group['rt60_s'][0]:.2f} s, SNR {group['snr_db'][0]:.0f} dB; dashed: the true delay"
+        room = f"RT60 {group['rt60_s'][0]:.2f} s, SNR {group['snr_db'][0]:.0f} dB"
+    title = f"A feature matrix at {room}; dashed: the true delay"
     matrix = matrices[matrices[:, -1].max(axis=1).argmax()]
     figure = Figure(figsize=(6.6, 3.2), layout="constrained")
     axes, limit = figure.subplots(), np.abs(matrix).max()

@@ -27,7 +27,8 @@ class Entrant:
         for file in self.files:
             if heard := sorted(set(speakers) & set(models.load(file).card["speakers"])):
                 raise InputError(
-                    f"{file.name} ({self.name}) cannot be scored on speakers that it trained on: {', '.join(heard[:5])}"
+                    f"{file.name} ({self.name}) cannot be scored on speakers "
+                    f"that it trained on: {', '.join(heard[:5])}"
                 )
 
 

@@ -1,4 +1,4 @@
-"""Training clips made on the fly from speech, the bank of rooms, noise and imperfect microphones."""
+"""Training clips mixed from speech, the bank of rooms, noise and imperfect microphones."""
 
 from dataclasses import dataclass
 
@@ -127,7 +127,7 @@ class Mixer:
             )
             noise += _gain(rng.uniform(-45, -10)) * cut(self.white, 2 * _CLIP).reshape(2, -1)
             if rng.random() < 0.55:  # a source of its own, elsewhere
-                elsewhere = (room + rng.integers(1, max(len(responses), 2))) % len(responses)
+                elsewhere = (room + int(rng.integers(1, len(responses)))) % len(responses)
                 noise = noise * _gain(rng.uniform(-35, -3)) + in_room(
                     fft.rfft(cut(pick(self.sounds), _SPAN)), elsewhere
                 )

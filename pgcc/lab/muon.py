@@ -49,5 +49,5 @@ class Muon(torch.optim.Adam):
                     update.reshape(weights.shape), alpha=rate * 0.2 * max(update.shape) ** 0.5
                 )
                 weights.grad = None
-        super().step()  # type: ignore[no-untyped-call]
+        super().step()
         return loss

@@ -28,7 +28,7 @@ def is_server(uri: str) -> bool:
 
 
 def surely_published(uri: str, content: str) -> bool:
-    """A look into a SQLite store that spares an idle `dvc repro` the seconds of importing MLflow."""
+    """A look into a SQLite store that spares an idle `dvc repro` the slow import of MLflow."""
     if not (uri.startswith(_SQLITE) and (path := Path(uri.removeprefix(_SQLITE))).is_file()):
         return False
     query = (
@@ -140,7 +140,7 @@ def publish(
     client.log_batch(
         run_id,
         metrics=[Metric(key, value, now, step) for key, value, step in _metrics(record)],
-        params=[Param(key, value) for key, value in params.items()],  # type: ignore[no-untyped-call]
+        params=[Param(key, value) for key, value in params.items()],
     )
     for path, folder in files.items():
         client.log_artifact(run_id, str(path), folder)

@@ -70,7 +70,8 @@ class Regression(Lesson):
 
     def validation_loss(self) -> float:
         batches = zip(
-            *(column.split(self.batch_size) for column in self.data["validation"]), strict=True
+            *(torch.split(column, self.batch_size) for column in self.data["validation"]),
+            strict=True,
         )
         return torch.cat([self._squared_errors(*batch) for batch in batches]).mean().item()
 

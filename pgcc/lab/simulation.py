@@ -115,7 +115,7 @@ def _test_scenes(
         places = placement.walk(drawn, utterance.samples / rate)
     if scenario.talker == "change":  # to the next place whose delay is clearly another
         gap = np.abs(geometry.tdoa_s(drawn, mics_m, 1) - geometry.tdoa_s(places, mics_m, 1))
-        places, files = drawn[[0, np.argmax(gap > gap.max() / 4)]], [*files, successor.file]
+        places, files = drawn[[0, int(np.argmax(gap > gap.max() / 4))]], [*files, successor.file]
     talker_places = len(places)
     if scenario.noise == RECORDED:
         places = np.vstack([places, drawn[-1]])

@@ -1,0 +1,54 @@
+"""Clocks, inputs and rows."""
+
+import os
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import soxr
+
+from pgcc._types import Array
+from pgcc.lab.corpus import audio_files, read_mono
+
+
+def row(work: str, ours: float, baseline: str, theirs: float, unit: str) -> str:
+    return (
+        f"| {work} | {ours:.3g} {unit} | {baseline} | {theirs:.3g} {unit} | {ours / theirs:.3g} |"
+    )
+
+
+def medians(
+    *calls: Callable[[], object], repeats: int, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
+    """Each call's median seconds. The calls take turns, so that a busy spell hits all alike."""
+    seconds = np.empty((repeats, len(calls)))
+    for repeat, index in np.ndindex(seconds.shape):
+        started = clock()
+        calls[index]()
+        seconds[repeat, index] = clock() - started
+    return list(np.median(seconds, axis=0))
+
+
+def run(command: Sequence[object], folder: Path | None = None) -> tuple[float, float]:
+    """A command's seconds, and the peak megabytes of its largest process."""
+    started, quiet = time.perf_counter(), subprocess.DEVNULL
+    process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(status, process.args)
+    return time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def recording(seconds: float, rate: int, lags: Sequence[int] = (3, 0)) -> Array:
+    """Bundled speech, late by these samples in each channel, in noise."""
+    files = audio_files(Path("data/speech"))[:: 7 if seconds > 10 else 70]
+    speech = soxr.resample(
+        np.concatenate([read_mono(path, 16_000) for path in files]), 16_000, rate
+    )
+    speech = np.resize(speech, round(seconds * rate))
+    audio = np.stack([np.roll(speech, lag) for lag in lags], axis=1) / 2
+    return np.asarray(
+        audio + 0.005 * np.random.default_rng(0).standard_normal(audio.shape, np.float32)
+    )

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Install the wheel by itself and use it outside the checkout.
+set -euo pipefail
+root=$PWD
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+mkdir "$work/source"
+cp -r pgcc pyproject.toml README.md LICENSE "$work/source"
+cd "$work"
+python -m venv core
+core/bin/pip wheel --quiet --no-deps ./source
+core/bin/pip install --quiet -c "$root/constraints.txt" pgcc-*.whl
+rm -r source
+
+if core/bin/pip freeze | grep -iE '^(torch|dvc|mlflow|scipy)'; then
+    echo "the core install brought in the pipeline's packages" >&2
+    exit 1
+fi
+core/bin/pgcc-phat estimate "$root/docs/example.flac" --spacing 0.2 --summary --json --plot plot.png |
+    core/bin/python -c 'import json, sys; assert abs(json.load(sys.stdin)["angle_deg"] - 30) < 3'
+test -s plot.png
+echo "the wheel works alone"
