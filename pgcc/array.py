@@ -93,9 +93,7 @@ class ArrayAnalysis(Analysis[Bearings]):
         # A microphone is dead while it has nothing in common with any other, and they plainly do.
         heard = related.max(axis=1) > _PLAINLY_RELATED
         dead = heard[:, None] & ~((related > 1) @ self._members)
-        dead |= (np.ptp(frames, axis=2) == 0) & (faults != Fault.SILENT).any(axis=1)[
-            :, None
-        ]
+        dead |= (np.ptp(frames, axis=2) == 0) & (faults != Fault.SILENT).any(axis=1)[:, None]
         self._dead_frames += dead.sum(axis=0)
         self._heard_frames += int(np.sum(heard | dead.any(axis=1)))
 

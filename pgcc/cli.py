@@ -3,11 +3,13 @@
 import argparse
 import os
 import re
+import signal
 import sys
+import threading
 import time
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -129,8 +131,12 @@ def _with_progress(recording: Recording) -> Iterator[Array]:
 
 def _until_interrupted(blocks: Iterator[Array]) -> Iterator[Array]:
     """Ctrl-C is how a live recording ends; its summary and plot still follow."""
-    with suppress(KeyboardInterrupt):
-        yield from blocks
+    stop = threading.Event()
+    previous = signal.signal(signal.SIGINT, lambda *_: stop.set())
+    try:
+        yield from takewhile(lambda _: not stop.is_set(), blocks)
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def _keeping(parts: Iterable[Series], kept: list[Series]) -> Iterator[Series]:

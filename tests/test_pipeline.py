@@ -160,6 +160,7 @@ def test_a_researchers_week(project):
                 "mlp": {"code": "mlp.py", "features": "few"},
             },
             "trainer.seeds": 2,
+            "profiles.ci.limits": {},
             "scenarios.reverb.rt60_s": [0.2, 0.4],
             "scenarios.reverb_noise.rt60_s": [0.2, 0.4],
             "scenarios.noise.snr_db": [20, 0],

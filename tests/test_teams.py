@@ -151,6 +151,7 @@ def test_a_dask_cluster_gives_the_same_bytes(project):
             1,
             *local,
             DASK_LOGGING__DISTRIBUTED="error",
+            PYTHONPATH=str(project.folder),
         ),
     ):
         for stage in DATA_STAGES:

@@ -1,5 +1,6 @@
 """Files that are whole or absent, and HDF5 files that say what they are."""
 
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,16 +33,39 @@ def write_text(path: Path, text: str) -> None:
         partial.write_text(text, encoding="utf-8", newline="\n")
 
 
+class _Forgiving(io.FileIO):
+    """Holds a write's error back, since HDF5 crashes the process on one, such as a full disk."""
+
+    error: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        left = memoryview(data).cast("B")
+        size = len(left)
+        try:
+            while left and not self.error:
+                left = left[super().write(left) :]
+        except OSError as error:
+            self.error = error
+        return size
+
+    def truncate(self, size: int | None = None) -> int:
+        try:
+            return super().truncate(size)
+        except OSError as error:
+            self.error = error
+            return size or 0
+
+
 @contextmanager
 def create_hdf5(path: Path, kind: str, **attributes: Any) -> Iterator[h5py.File]:
-    # Through a Python file, a full disk is an OSError; HDF5's own driver can crash on one.
-    with (
-        whole(path) as partial,
-        partial.open("w+b", buffering=0) as raw,
-        h5py.File(raw, "w") as file,
-    ):
-        file.attrs.update(kind=kind, format_version=FORMAT_VERSION, **attributes)
-        yield file
+    with whole(path) as partial, _Forgiving(partial, "w+") as raw:
+        try:
+            with h5py.File(raw, "w") as file:
+                file.attrs.update(kind=kind, format_version=FORMAT_VERSION, **attributes)
+                yield file
+        finally:
+            if raw.error:
+                raise OSError(raw.error.errno, raw.error.strerror, str(path))
 
 
 def open_hdf5(path: Path, kind: str) -> h5py.File:

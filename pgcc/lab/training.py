@@ -1,6 +1,7 @@
 """The Lightning loop that every network shares: seeding, resuming, patience, the best epoch."""
 
 import copy
+import io
 import logging
 import os
 import warnings
@@ -116,8 +117,10 @@ class Lesson(pl.LightningModule):
                 "network": self.network.state_dict(),
                 "optimiser": self.trainer.optimizers[0].state_dict(),
             }
-            with whole(self.checkpoint) as partial, partial.open("wb") as file:
-                torch.save(state | {"history": self.history, "best": self.best}, file)
+            saved = io.BytesIO()  # torch would hide a full disk behind an error of its own
+            torch.save(state | {"history": self.history, "best": self.best}, saved)
+            with whole(self.checkpoint) as partial:
+                partial.write_bytes(saved.getbuffer())
         self.trainer.should_stop = self.finished
 
 
@@ -157,7 +160,7 @@ def fit(
             devices=devices,
             strategy=strategy,
             precision=precision,
-            max_epochs=0 if lesson.finished else lesson.epochs - len(lesson.history),
+            max_epochs=len(lesson.history) if lesson.finished else lesson.epochs,
             deterministic="warn" if torch.cuda.is_available() else None,
             plugins=[LightningEnvironment()],
             logger=False,
@@ -168,6 +171,9 @@ def fit(
         )
     except (ValueError, MisconfigurationException) as error:
         raise InputError(f"trainer: {error}") from None
+    # Lightning draws random numbers differently in what it takes for the first epoch.
+    progress = trainer.fit_loop.epoch_progress.current
+    progress.processed = progress.completed = len(lesson.history)
     trainer.fit(lesson)
     if not trainer.is_global_zero:
         return None
