@@ -10,7 +10,7 @@ import numpy as np
 from pgcc._types import Array
 from pgcc.errors import InputError, warn
 from pgcc.framing import Framer
-from pgcc.health import Fault
+from pgcc.health import LASTING, Fault
 from pgcc.methods import Method
 from pgcc.results import Series
 from pgcc.tracking import Motion, Tracker
@@ -28,6 +28,7 @@ class Analysis(ABC, Generic[S]):
     """All that pairs and arrays have in common. They differ in their grid."""
 
     grid: Array  # what the last axis of the scores stands for
+    live = False  # whether the audio may never end
 
     def __init__(
         self,
@@ -146,8 +147,10 @@ class Analysis(ABC, Generic[S]):
             self._warned.add(message)
             warn(message)
 
-    def _explain_inactivity(self, related: bool) -> None:
-        if self._active_frames:
+    def _explain_inactivity(self, related: bool, last: bool) -> None:
+        """At the end; or early, on a live stream whose channels stay unrelated."""
+        is_live = self.live and not related and self._frames >= LASTING
+        if self._active_frames or not (last or is_live):
             return
         cause = "" if related else " The channels have nothing in common: is a microphone dead?"
         if self.method.needs_speech:

@@ -30,6 +30,7 @@ _AZIMUTH_STEPS, _ELEVATION_STEPS = {2.0: 0.02}, {6.0: 0.01}  # degrees
 _TEMPER = 1.0  # for each microphone past the first, however many pairs they make
 _SHARED_ERROR_DEG = {"frame": 1.0, "causal": 1.2, "offline": 1.2}
 _CLUELESS_DEG = 90
+_PLAINLY_PRESENT = 4  # log-odds
 _PLAINLY_RELATED = 2.5  # times what chance allows
 
 
@@ -80,6 +81,12 @@ class ArrayAnalysis(Analysis[Bearings]):
         )
         self._dead_frames, self._heard_frames = np.zeros(len(self._mics), int), 0
         self._line_deg = line_bearing_deg(self._mics)
+        level = np.array([self._mics[j, :2] - self._mics[i, :2] for i, j in self._pairs])
+        crossings = np.abs(level @ (level[:, ::-1] * [1, -1]).T)
+        lengths = np.linalg.norm(level, axis=1)
+        self._crossing = crossings > 0.03 * np.outer(
+            lengths, lengths
+        )  # which pairs are not parallel
         self._reported: set[Fault] = set()
 
     def _observe(self, frames: Array) -> tuple[Array, Array, Array]:
@@ -90,12 +97,17 @@ class ArrayAnalysis(Analysis[Bearings]):
             checks.append(monitor.check(shared))
         faults, related = (np.stack(column, axis=1) for column in zip(*checks, strict=True))
 
-        # A microphone is dead while it has nothing in common with any other, and they plainly do.
+        presences = np.stack([each.presence for each in evidence], axis=1)
+
+        # A microphone is dead while it has nothing in common with any other, and they plainly do;
+        # or while it shares only hum with them, and they hear the talker.
         heard = related.max(axis=1) > _PLAINLY_RELATED
         dead = heard[:, None] & ~((related > 1) @ self._members)
+        talking = presences.max(axis=1) > _PLAINLY_PRESENT
+        dead |= talking[:, None] & ~((presences > 0) @ self._members)
         dead |= (np.ptp(frames, axis=2) == 0) & (faults != Fault.SILENT).any(axis=1)[:, None]
         self._dead_frames += dead.sum(axis=0)
-        self._heard_frames += int(np.sum(heard | dead.any(axis=1)))
+        self._heard_frames += int(np.sum(talking | dead.any(axis=1)))
 
         sound = (faults == Fault.NONE) & ~(dead @ self._members.T)
         pairs, microphones = np.maximum(sound.sum(axis=1), 1), (sound @ self._members).sum(axis=1)
@@ -104,13 +116,10 @@ class ArrayAnalysis(Analysis[Bearings]):
             each.alone if self.method.context == "frame" else each.to_add for each in evidence
         ]
         scores = [score * weight[:, None] for score, weight in zip(scores, weights.T, strict=True)]
-        presence = (np.stack([each.presence for each in evidence], axis=1) * sound).sum(
-            axis=1
-        ) / pairs
-        # One pair left over would name a direction that it cannot tell from its mirror image.
-        enough = (microphones >= min(3, len(self._mics))) & (
-            (faults == Fault.BEYOND).mean(axis=1) < 0.25
-        )
+        presence = (presences * sound).sum(axis=1) / pairs
+        # Parallel pairs alone would name a direction that they cannot tell from its mirror image.
+        spanning = sound if self._line_deg is not None else sound & (sound @ self._crossing)
+        enough = spanning.any(axis=1) & ((faults == Fault.BEYOND).mean(axis=1) < 0.25)
         on_grid = (np.concatenate(scores, axis=1) @ self._projection).reshape(
             len(frames), *self._no_scores.shape[1:]
         )
@@ -149,6 +158,12 @@ class ArrayAnalysis(Analysis[Bearings]):
         dead = self._dead_frames >= max(min(self._heard_frames / 2, 80), 1 if last else 8)
         for mic in np.flatnonzero(dead):
             self._warn_once(f"channel {channels[mic]} is dead and is left out")
+        left = ~(self._members @ dead)
+        spans = left.any() if self._line_deg is not None else self._crossing[left][:, left].any()
+        if dead.any() and not spans:
+            self._warn_once(
+                "the microphones that are not dead are too few, or in a line, to tell an azimuth"
+            )
         if self._line_deg is not None:
             self._warn_once(
                 "the microphones are in a line, which can only tell a half plane: "
@@ -173,12 +188,14 @@ class ArrayAnalysis(Analysis[Bearings]):
                     if kind != Fault.SILENT
                 )
                 self._warn_once(kind.describe(*pairs[0]) + others)
-        if last and not found and (~dead).sum() >= min(3, len(dead)):
-            self._explain_inactivity(any(monitor.ever_related for monitor in self._monitors))
+        if not found and spans:
+            self._explain_inactivity(any(monitor.ever_related for monitor in self._monitors), last)
 
 
 class ArrayStream(ArrayAnalysis):
     """`locate` for live audio: `push` blocks of any size, then `flush`."""
+
+    live = True
 
     def __init__(
         self,

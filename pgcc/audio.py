@@ -35,7 +35,7 @@ def checked_block(block: Array) -> Array:
     """``block`` as an array of real ``(samples, channels)``."""
     block = np.asarray(block)
     if block.dtype.kind not in "iuf":
-        raise InputError(f"audio must be integers or floats, not {block.dtype}")
+        raise InputError(f"audio must be paths, or integers or floats; got {block.dtype} values")
     if block.ndim == 1:
         raise InputError(
             f"the audio is mono (shape {block.shape}); it needs a channel for each microphone"

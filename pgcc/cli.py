@@ -159,7 +159,7 @@ def _run(options: argparse.Namespace) -> None:
             analysis = PairAnalysis(method, recording.sample_rate, options.spacing, *settings)
         else:
             analysis = ArrayAnalysis(method, recording.sample_rate, options.mic, *settings)
-        analysis.watch = picture.add if picture else None
+        analysis.live, analysis.watch = live, picture.add if picture else None
         parts: Iterator[Series] = analysis.run(
             _until_interrupted(recording.blocks) if live else _with_progress(recording)
         )

@@ -2,31 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.features import TINY, cross_spectrum, levelled, spectrum, taper
+from pgcc.features import levelled
+from pgcc.whitening import whitened
 
-_TAPER = 0.3
-_FADE = 4  # bins weigh half at this many times the typical level
-_BIN_OVERLAP = 1.16  # the taper makes neighbouring bins alike, which widens the spread of their sum
 _UNLEARNED_SHARE = 0.4  # of a frame's evidence that is news, given its neighbours
-_HUM_BAND_HZ = (70, 330)
-
-
-@lru_cache
-def _above_hum(length: int, sample_rate: int) -> Array:
-    return np.asarray(
-        np.interp(np.fft.rfftfreq(length, 1 / sample_rate), _HUM_BAND_HZ, (0, 1)) ** 2, np.float32
-    )
-
-
-def unit_spread(energy: Array, length: int) -> Array:
-    """The gain at which a half spectrum of this energy and random phase has an inverse FFT with a
-    standard deviation of 1."""
-    return np.asarray(length / np.sqrt(2 * _BIN_OVERLAP * energy + 1))
 
 
 class Frames:
@@ -42,21 +26,7 @@ class Frames:
 
     @cached_property
     def whitened(self) -> Array:
-        """The phase transform of the cross-spectrum, made safe for real recordings.
-
-        A taper keeps the frame's edges, which both channels share, out of empty bands. Bins fade
-        out as they sink toward the frame's typical level, where they hold only noise or leakage.
-        The scale gives the correlation of unrelated channels a standard deviation of 1.
-        """
-        length = self.raw.shape[-1]
-        cross = cross_spectrum(spectrum(self.levelled * taper(length, _TAPER)))
-        size, passed = np.abs(cross), _above_hum(length, self.sample_rate)
-        typical = np.sqrt(np.sqrt(np.sqrt(size[:, ::8]))).mean(axis=1) ** 8
-        weight = passed / (size + (_FADE * typical + 1e-7 * (size @ passed) + TINY)[:, None])
-        size *= weight
-        weight *= unit_spread(np.vecdot(size, size), length)[:, None]
-        cross *= weight
-        return cross
+        return whitened(self.levelled, self.sample_rate)
 
 
 @dataclass(frozen=True)

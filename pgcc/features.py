@@ -45,6 +45,12 @@ def steering(length: int, lags: Array) -> tuple[Array, Array, Array]:
     return share, cos, sin
 
 
+def complex_steering(length: int, lags: Array) -> Array:
+    """`steering` as one matrix, for a complex64 spectrum viewed as float32."""
+    _, cos, sin = steering(length, lags)
+    return np.stack([cos, -sin], axis=1).reshape(-1, len(lags))
+
+
 def pgcc_matrix(
     frames: Array, betas: Sequence[float], lags: Array, *, scaled: bool = True
 ) -> Array:

@@ -55,7 +55,7 @@ class Framer:
         self._resampler = (
             None
             if sample_rate == target_rate
-            else soxr.ResampleStream(sample_rate, target_rate, microphones)
+            else soxr.ResampleStream(self.sample_rate, target_rate, microphones)
         )
         self._held = np.empty((0, microphones), np.float32)
 

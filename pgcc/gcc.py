@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from pgcc.evidence import Evidence, Frames, Scorer
-from pgcc.features import TINY, cross_spectrum, spectrum, steering
+from pgcc.features import TINY, complex_steering, cross_spectrum, spectrum
 from pgcc.geometry import Pair
 
 _TRUST = 0.26  # echoes make a peak less certain than its height says
@@ -20,10 +20,7 @@ def gcc_phat(pair: Pair, frame_length: int, *, plain: bool = False) -> Scorer:
     whole, step = pair.whole_lags, 0.5 if plain else float(np.diff(pair.grid())[0])
     reach = math.ceil(pair.max_lag / step) + 2  # two more for interpolation
     lags = np.arange(-reach, reach + 1) * step
-    _, cos, sin = steering(frame_length, lags)
-    onto_lags = np.stack([cos, -sin], axis=1).reshape(
-        -1, len(lags)
-    )  # for interleaved complex parts
+    onto_lags = complex_steering(frame_length, lags)
     allowed, at_whole = np.abs(lags) <= pair.max_lag + 0.5, np.isin(lags, whole)
     threshold = math.sqrt(2 * math.log((pair.max_lag + 1) / 2 / _FALSE_ALARMS))
 

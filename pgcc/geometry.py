@@ -60,8 +60,8 @@ def lag_prior(grid: Array) -> Array:
 
 def is_between(value: object, low: float, high: float) -> bool:
     """Whether ``value`` is a real number in this range."""
-    is_number = isinstance(value, int | float | np.integer | np.floating)
-    return is_number and not isinstance(value, bool) and low <= float(value) <= high  # type: ignore[arg-type]
+    number = np.asarray(value)
+    return number.ndim == 0 and number.dtype.kind in "iuf" and low <= float(number) <= high
 
 
 def checked_speed(speed_of_sound: float) -> float:

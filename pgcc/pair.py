@@ -103,11 +103,11 @@ class PairAnalysis(Analysis[Track]):
         faults = self._monitor.lasting(last)
         for fault in faults:
             self._warn_once(fault.describe(*self._framer.channels))
-        if faults or not last:
+        if faults:
             return
-        self._explain_inactivity(self._monitor.ever_related)
+        self._explain_inactivity(self._monitor.ever_related, last)
         hint = centimetre_hint(self.pair.spacing_m)
-        if hint and self._far_off < self._active_frames / 4:
+        if hint and last and self._far_off < self._active_frames / 4:
             self._warn_once(
                 f"the delays would fit a far smaller spacing than {self.pair.spacing_m:g} m.{hint}"
             )
@@ -118,6 +118,8 @@ class Stream(PairAnalysis):
 
     The numbers are those of `estimate` with the same method.
     """
+
+    live = True
 
     def __init__(
         self,

@@ -75,10 +75,14 @@ def hum(audio, mains_hz, harmonics):
     )
 
 
+HISS = np.random.default_rng(4).normal(0, 0.03, (len(speech()) + RATE, 2))
 DAMAGE = {
     "offset": lambda audio: audio + 5,
     "hum": lambda audio: hum(audio, 50, 1),
     "buzz": lambda audio: hum(audio, 60, 6),
+    "buzz to 3 kHz": lambda audio: hum(np.pad(audio, [(RATE, 0), (0, 0)]) * 30 + HISS, 50, 60),
+    "opposed buzz": lambda audio: audio + 0.02 * hum(0 * audio, 60, 40) * [1, -1],
+    "one faint channel": lambda audio: (np.pad(audio, [(RATE, 0), (0, 0)]) + HISS / 30) * [1, 0.01],
     "telephone band": lambda audio: band(audio, 300, 3400),
     "low band": lambda audio: band(audio, 0, 1500),
     "upsampled": lambda audio: soxr.resample(soxr.resample(audio, RATE, 8000), 8000, RATE),

@@ -19,6 +19,8 @@ NOTHING_TO_MEASURE = {
     "hissing channel": (AUDIO * [1, 0] + NOISE * [0, 1e-4], "dead"),
     "identical": (AUDIO[:, [0, 0]], "identical"),
     "scaled copy": (AUDIO[:, [0, 0]] * [1, 0.3], "identical"),
+    "panned int16": (np.int16(AUDIO[4096:, [0, 0]] * [60_000, 42_000]), "identical"),
+    "just beyond": (planted(11.5), "beyond"),
     "inverted": (AUDIO * [1, -1], "polarity"),
     "beyond the spacing": (planted(16.5), "beyond"),
     "far beyond": (planted(-150), "beyond"),
@@ -46,6 +48,15 @@ def test_a_stream_warns_before_it_ends(case):
     audio, cause = NOTHING_TO_MEASURE[case]
     with pytest.warns(pgcc.SignalWarning, match=cause):
         pgcc.Stream(RATE, 0.2).push(audio)
+
+
+def test_a_stream_of_unrelated_channels_says_so_without_a_flush():
+    with pytest.warns(pgcc.SignalWarning, match="microphone dead"):
+        pgcc.Stream(RATE, 0.2).push(np.random.default_rng(0).normal(size=(6 * RATE, 2)))
+
+
+def test_numbers_as_numpy_loads_them():
+    assert_finds(pgcc.estimate(AUDIO, sample_rate=np.array(RATE), spacing_m=np.array(0.2)), 3.3)
 
 
 def test_a_sound_that_is_no_speech_points_to_gcc_phat():

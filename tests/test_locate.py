@@ -89,9 +89,9 @@ def test_an_inverted_microphone_does_not_bend_the_answer():
 
 def test_live_microphones_in_a_line_give_no_confident_side():
     mics = [(0, 0), (0.05, 0), (0.1, 0), (0.05, 0.05)]
-    with pytest.warns(pgcc.SignalWarning, match="dead"):
-        bearings = locate(from_direction(mics, 250) * [1, 1, 1, 0], mics)
-    assert not (bearings.std_deg < 30).any()
+    with pytest.warns(pgcc.SignalWarning, match="dead") as caught:
+        assert not locate(from_direction(mics, 250) * [1, 1, 1, 0], mics).active.any()
+    assert "in a line" in str(caught[-1].message)
 
 
 @pytest.mark.parametrize(("gains", "cause"), [([0, 0, 0, 0], "silent"), ([1, 1, 0, 0], "dead")])
