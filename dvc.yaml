@@ -82,7 +82,7 @@ stages:
       pgcc/__init__.py, pgcc/analysis.py, pgcc/array.py, pgcc/audio.py, pgcc/cells.py,
       pgcc/directions.py, pgcc/evidence.py, pgcc/features.py, pgcc/framing.py, pgcc/gcc.py,
       pgcc/geometry.py, pgcc/health.py, pgcc/methods.py, pgcc/models.py, pgcc/pair.py,
-      pgcc/readout.py, pgcc/results.py, pgcc/tracking.py
+      pgcc/readout.py, pgcc/results.py, pgcc/tracking.py, pgcc/whitening.py
       ]
     outs: [data/scores.json]
 

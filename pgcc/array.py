@@ -25,10 +25,11 @@ from pgcc.results import Bearings
 from pgcc.tracking import Motion, drift
 
 # Tuned on validation speakers and rooms.
-_JUMP = 0.003
-_AZIMUTH_STEPS, _ELEVATION_STEPS = {2.0: 0.02}, {6.0: 0.01}  # degrees
-_TEMPER = 1.0  # for each microphone past the first, however many pairs they make
-_SHARED_ERROR_DEG = {"frame": 1.0, "causal": 1.2, "offline": 1.2}
+_JUMP = 0.002
+_AZIMUTH_STEPS, _ELEVATION_STEPS = {3.0: 0.01}, {6.0: 0.01}  # degrees
+# The weight of each microphone past the first, however many pairs they make.
+_TEMPER = {"frame": 1.3, "causal": 1.0, "offline": 0.8}
+_LEAST_SPREAD_DEG = 0.5
 _CLUELESS_DEG = 90
 _PLAINLY_PRESENT = 4  # log-odds
 _PLAINLY_RELATED = 2.5  # times what chance allows
@@ -111,7 +112,9 @@ class ArrayAnalysis(Analysis[Bearings]):
 
         sound = (faults == Fault.NONE) & ~(dead @ self._members.T)
         pairs, microphones = np.maximum(sound.sum(axis=1), 1), (sound @ self._members).sum(axis=1)
-        weights = (sound * (_TEMPER * (microphones - 1) / pairs)[:, None]).astype(np.float32)
+        weights = (
+            sound * (_TEMPER[self.method.context] * (microphones - 1) / pairs)[:, None]
+        ).astype(np.float32)
         scores = [
             each.alone if self.method.context == "frame" else each.to_add for each in evidence
         ]
@@ -148,7 +151,7 @@ class ArrayAnalysis(Analysis[Bearings]):
         return Bearings(
             time_s=time_s,
             azimuth_deg=self._gated(azimuth % 360 % 360, active),  # -1e-20 % 360 is 360
-            std_deg=self._gated(np.hypot(spread, _SHARED_ERROR_DEG[self.method.context]), active),
+            std_deg=self._gated(np.hypot(spread, _LEAST_SPREAD_DEG), active),
             active=active,
             half_plane_deg=None if line is None else (line, line + 180),
         )

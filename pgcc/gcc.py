@@ -9,7 +9,7 @@ from pgcc.evidence import Evidence, Frames, Scorer
 from pgcc.features import TINY, complex_steering, cross_spectrum, spectrum
 from pgcc.geometry import Pair
 
-_TRUST = 0.26  # echoes make a peak less certain than its height says
+_TRUST = 0.2  # echoes make a peak less certain than its height says
 _MOST_EVIDENCE = 80  # beyond this, the points beside a peak would underflow
 _FALSE_ALARMS = 1e-3  # the share of frames of unrelated noise that may count as sound
 

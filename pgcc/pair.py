@@ -26,12 +26,12 @@ from pgcc.results import Track
 from pgcc.tracking import Motion, drift
 
 # Tuned on validation speakers and rooms. Steps are shares of the largest lag.
-_JUMP = 0.003
-_STEPS = {0.03: 0.02}
-_TEMPER = 1.0  # a network learns to add up eight frames; longer runs share more mistakes
-_SHARED_ERROR = {"frame": 0.0, "causal": 0.15, "offline": 0.2}  # samples that no averaging removes
-_LEAST_SPREAD = 0.02  # samples
-_CLUELESS = 0.6  # a spread of this share of the largest lag is no better than the prior's
+_JUMP = 0.002
+_STEPS = {0.04: 0.01}
+_TEMPER = 0.9  # a network learns to add up eight frames; longer runs share more mistakes
+_SPREAD_SCALE = {"frame": 0.85, "causal": 0.95, "offline": 1.45}  # echoes mislead frames alike
+_LEAST_SPREAD = 0.04  # samples
+_CLUELESS = 0.75  # a spread of this share of the largest lag is worse than knowing nothing
 
 
 @lru_cache(maxsize=32)
@@ -87,7 +87,7 @@ class PairAnalysis(Analysis[Track]):
             lag, self._own_lags = np.concatenate(self._own_lags), []
         spread = readout.spread(posterior, grid - lag[:, None])
         active = active & (spread < max(_CLUELESS * pair.max_lag, 0.5))
-        spread = np.hypot(spread, _SHARED_ERROR[self.method.context] + _LEAST_SPREAD)
+        spread = np.hypot(_SPREAD_SCALE[self.method.context] * spread, _LEAST_SPREAD)
         self._far_off += int(np.sum(np.abs(lag[active]) > pair.max_lag / 100 + 0.5))
         lag, spread = self._gated(lag, active), self._gated(spread, active)
         return Track(
