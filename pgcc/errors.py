@@ -13,3 +13,8 @@ class SignalWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, SignalWarning, stacklevel=2)
+
+
+def require(holds: object, fault: str) -> None:
+    if not holds:
+        raise InputError(fault)

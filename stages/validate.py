@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from pgcc.errors import InputError
+from pgcc.errors import InputError, require
 from pgcc.geometry import Pair
-from pgcc.lab import checks, scores
+from pgcc.lab import data_checks, result_checks, scores
 from pgcc.lab.corpus import MANIFEST, Corpus
 from pgcc.lab.lineup import lineup
 from pgcc.lab.scenes import Condition, read_scenes
@@ -38,29 +38,31 @@ def _data_checks(params: Params) -> Iterator[Check]:
     sizes, signal, seed = params.sizes, params.signal, params.seed
 
     def training_scenes(split: str, count: int) -> None:
-        checks.scenes(
+        data_checks.scenes(
             paths.TRAINING_SCENES, split, count, _speech(), split, params.rooms["train"], None, seed
         )
 
     def test_scenes(condition: Condition) -> None:
         count = min(sizes.split.test, condition.scenario.utterances or sizes.split.test)
         room = params.rooms.get(condition.scenario.room)
-        checks.scenes(
+        data_checks.scenes(
             paths.TEST_SCENES, condition.group, count, _speech(), "test", room, condition, seed
         )
 
     def features(name: str) -> None:
         described = vars(params.training_pair) | {"betas": params.features.betas[name]}
         described |= {"frame_length": signal.frame_length, "scaled": params.features.scaled}
-        checks.features(paths.features(name), paths.TRAINING_SCENES, _speech(), described, seed)
+        data_checks.features(
+            paths.features(name), paths.TRAINING_SCENES, _speech(), described, seed
+        )
 
     def model(path: Path, features: Path | None) -> None:
-        checks.model(path, features, _speech(), params.training_pair)
+        data_checks.model(path, features, _speech(), params.training_pair)
 
     yield (
         paths.CORPUS / MANIFEST,
         "speech and split",
-        partial(checks.corpus, paths.CORPUS, signal.sample_rate, sizes.split.model_dump()),
+        partial(data_checks.corpus, paths.CORPUS, signal.sample_rate, sizes.split.model_dump()),
     )
     for split, count in (
         ("train", sizes.split.train),
@@ -74,7 +76,7 @@ def _data_checks(params: Params) -> Iterator[Check]:
     yield (
         paths.BANK,
         "rooms and labels",
-        partial(checks.rooms_bank, paths.BANK, sizes.bank.spacings, sizes.bank.rooms),
+        partial(data_checks.rooms_bank, paths.BANK, sizes.bank.spacings, sizes.bank.rooms),
     )
     inputs = {name: paths.features(network.features) for name, network in params.networks.items()}
     for name in (*inputs, paths.EVIDENCE):
@@ -91,22 +93,26 @@ def _result_checks(params: Params) -> Iterator[Check]:
                 for scene in read_scenes(paths.TEST_SCENES, condition.group)
             }
             expected.append((condition, list(lineup(condition, params.signal, field, pairs))))
-        checks.scores(_json(paths.SCORES), expected)
+        result_checks.scores(_json(paths.SCORES), expected)
 
     def headline() -> dict[str, dict[str, float]]:
         return scores.headline(_json(paths.SCORES))
 
     def limit(measure: str, name: str, low: float, high: float) -> None:
-        checks.limit(headline(), measure, name, low, high)
+        result_checks.limit(headline(), measure, name, low, high)
 
     results, metrics = paths.REPORTS / "results.csv", paths.REPORTS / "metrics.json"
     yield paths.SCORES, "every condition", complete
-    yield results, "against the scores", lambda: checks.results_csv(results, _json(paths.SCORES))
-    yield metrics, "against the scores", lambda: checks.summary(_json(metrics), headline())
+    yield (
+        results,
+        "against the scores",
+        lambda: result_checks.results_csv(results, _json(paths.SCORES)),
+    )
+    yield metrics, "against the scores", lambda: result_checks.summary(_json(metrics), headline())
     yield (
         paths.RUN,
         "against the scores",
-        lambda: checks.summary(_json(paths.RUN)["headline"], headline()),
+        lambda: result_checks.summary(_json(paths.RUN)["headline"], headline()),
     )
     for name, ending in (
         ("tables.md", "|"),
@@ -114,7 +120,11 @@ def _result_checks(params: Params) -> Iterator[Check]:
         ("report.html", "</html>"),
     ):
         path = paths.REPORTS / name
-        yield path, "whole", partial(checks.document, path, ending, set(params.sizes.scenarios))
+        yield (
+            path,
+            "whole",
+            partial(result_checks.document, path, ending, set(params.sizes.scenarios)),
+        )
     for measure, limits in params.sizes.limits.items():
         for name, (low, high) in limits.items():
             yield metrics, f"limits of {measure}.{name}", partial(limit, measure, name, low, high)
@@ -127,11 +137,11 @@ def _fresh() -> None:
         text=True,
         check=False,
     )
-    checks.require(status.returncode == 0, f"dvc status failed: {status.stderr.strip()}")
+    require(status.returncode == 0, f"dvc status failed: {status.stderr.strip()}")
     stale = {
         stage: changes for stage, changes in json.loads(status.stdout).items() if stage != "publish"
     }
-    checks.require(not stale, f"stale; run dvc repro: {json.dumps(stale)}")
+    require(not stale, f"stale; run dvc repro: {json.dumps(stale)}")
 
 
 def output_checks(params: Params) -> list[Check]:

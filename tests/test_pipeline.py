@@ -195,7 +195,7 @@ def test_a_researchers_week(project):
     assert "<b>" not in page
     assert "SD over seeds" in page
     assert r"=a\textless{}b\textgreater{}\&\_\%\$x" in latex
-    assert {"noise_rmse_ms_by_snr_db/roth", "mean_ratio/mlp"} <= project.mlflow()[1][
+    assert {"noise_rmse_ms_by_snr_db/roth", "summary_ratio/mlp"} <= project.mlflow()[1][
         0
     ].data.metrics.keys()
 

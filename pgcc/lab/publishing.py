@@ -80,7 +80,7 @@ def _flattened(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 def _metrics(record: dict[str, Any]) -> Iterator[tuple[str, float, int]]:
     for measure, values in record["headline"].items():
-        yield from ((_key(f"mean_{measure}", name), value, 0) for name, value in values.items())
+        yield from ((_key(f"summary_{measure}", name), value, 0) for name, value in values.items())
     for curves in record["curves"]:
         axis, scale = _STEPS[curves["axis"]]
         for name, line in curves["lines"].items():
