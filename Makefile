@@ -42,7 +42,7 @@ validate: $(READY)
 	python -m stages.validate
 
 experiments: $(READY)
-	dvc exp show --only-changed --drop '.*[./](py|h5|json|onnx|jinja)$$|data/.*|Created'
+	dvc exp show --no-pager --only-changed --drop '.*[./](py|h5|json|onnx|jinja)$$|data/.*|Created'
 
 ui: $(READY)
 	python -m stages.ui $(PORT)

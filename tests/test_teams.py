@@ -110,13 +110,15 @@ def test_killed_training_resumes_to_the_same_bytes(project, stage, model):
     assert project.digests(f"data/models/{model}/*") == undisturbed
 
 
-@pytest.mark.parametrize("stage", [["simulate"], ["features"], ["bank"], ["train", "pgcc-cnn-b3"]])
+@pytest.mark.parametrize(
+    "stage", [["download"], ["simulate"], ["features"], ["bank"], ["train", "pgcc-cnn-b3"]]
+)
 def test_a_failed_write_leaves_the_old_files_whole(project, stage):
     before = project.digests(*DATA, "data/models/*/*")
     failed = subprocess.run(
         [sys.executable, "-m", f"stages.{stage[0]}", *stage[1:]],
         cwd=project.folder,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
         capture_output=True,
         text=True,
     )

@@ -1,5 +1,6 @@
 """A folder of speech to a split corpus: mono files at one rate, and their manifest."""
 
+import io
 import json
 import math
 from collections import defaultdict
@@ -125,10 +126,10 @@ def _convert(source: Path, target: Path | None, sample_rate: int) -> int:
             f"{source} lasts {seconds:.2f} s; utterances take {SHORTEST_S} to {LONGEST_S} s"
         )
     if target:
+        wav = io.BytesIO()  # libsndfile would call a full disk "System error"
+        soundfile.write(wav, speech / np.abs(speech).max() / 2, sample_rate, "PCM_24", format="WAV")
         with whole(target) as partial:
-            soundfile.write(
-                partial, speech / np.abs(speech).max() / 2, sample_rate, "PCM_24", format="WAV"
-            )
+            partial.write_bytes(wav.getbuffer())
     return len(speech)
 
 
