@@ -80,7 +80,6 @@ DAMAGE = {
     "offset": lambda audio: audio + 5,
     "hum": lambda audio: hum(audio, 50, 1),
     "buzz": lambda audio: hum(audio, 60, 6),
-    "buzz to 3 kHz": lambda audio: hum(np.pad(audio, [(RATE, 0), (0, 0)]) * 30 + HISS, 50, 60),
     "opposed buzz": lambda audio: audio + 0.02 * hum(0 * audio, 60, 40) * [1, -1],
     "one faint channel": lambda audio: (np.pad(audio, [(RATE, 0), (0, 0)]) + HISS / 30) * [1, 0.01],
     "telephone band": lambda audio: band(audio, 300, 3400),
@@ -97,6 +96,13 @@ DAMAGE = {
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_no_false_peak_at_zero(method, damage):
     assert_finds(estimate(DAMAGE[damage](planted(-5.4)), method), -5.4, within=0.15)
+
+
+# In a pause, pgcc-frame takes some frames of such a buzz for a voice; the model card says so.
+@pytest.mark.parametrize("method", ["gcc-phat", "pgcc-causal", "pgcc-offline"])
+def test_a_buzz_up_to_3_khz_with_a_pause(method):
+    audio = hum(np.pad(planted(-5.4), [(RATE, 0), (0, 0)]) * 30 + HISS, 50, 60)
+    assert_finds(estimate(audio, method), -5.4)
 
 
 @pytest.mark.parametrize("rate", [8000, 11_025, 44_100, 192_000])

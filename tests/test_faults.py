@@ -8,6 +8,7 @@ import soundfile
 from signals import METHODS, RATE, assert_finds, delayed, in_blocks, planted
 
 import pgcc
+from pgcc.lab.bank import diffuse
 
 AUDIO = planted(3.3)
 NOISE = np.random.default_rng(3).normal(size=AUDIO.shape)
@@ -63,6 +64,15 @@ def test_a_sound_that_is_no_speech_points_to_gcc_phat():
     with pytest.warns(pgcc.SignalWarning, match="no speech.*gcc-phat"):
         track = pgcc.estimate(delayed(NOISE[:, 0], [3, 0]), sample_rate=RATE, spacing_m=0.2)
     assert not track.active.any()
+
+
+@pytest.mark.parametrize("spacing_m", [0.03, 0.058, 0.2])
+def test_noise_from_all_around_is_no_source(spacing_m):
+    hz = np.fft.rfftfreq(len(NOISE), 1 / RATE)
+    field = np.fft.irfft(diffuse(np.fft.rfft(NOISE.T), hz, spacing_m) / (hz + 100)).T
+    with warnings.catch_warnings(action="ignore", category=pgcc.SignalWarning):
+        track = pgcc.estimate(field, sample_rate=RATE, spacing_m=spacing_m, method="gcc-phat")
+    assert track.active.mean() <= 0.15
 
 
 def test_centimetres_that_could_be_metres_are_noticed():
