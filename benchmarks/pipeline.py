@@ -137,7 +137,8 @@ def idle() -> Iterator[str]:
 
 def scale() -> Iterator[str]:
     """The data stages on the quick profile's scenes, and on ten times as many."""
-    stages, measured = ("download", "simulate", "features", "evaluate"), []
+    stages = ("download", "simulate", "features", "evaluate")
+    measured: list[list[tuple[float, float]]] = []
     for factor in (1, 10):
         with tempfile.TemporaryDirectory() as name:
             folder, settings = Path(name), YAML(typ="safe").load(paths.PARAMS)
@@ -149,10 +150,12 @@ def scale() -> Iterator[str]:
             quick = settings["profiles"]["quick"]
             quick["split"] = {split: factor * size for split, size in quick["split"].items()}
             quick["simulate"]["validation_scenes"] *= factor
-            YAML().dump(settings | {"profile": "quick"}, folder / paths.PARAMS)
-            measured.append(
-                [run([sys.executable, "-m", f"stages.{stage}"], folder) for stage in stages]
-            )
+            measured.append([])
+            for stage in stages:
+                if stage == "evaluate":  # one table is enough to see how it grows
+                    quick["scenarios"] = ["noise"]
+                YAML().dump(settings | {"profile": "quick"}, folder / paths.PARAMS)
+                measured[-1].append(run([sys.executable, "-m", f"stages.{stage}"], folder))
     for stage, small, large in zip(stages, *measured, strict=True):
         for index, unit in enumerate(("s", "MB")):
             yield row(

@@ -120,11 +120,9 @@ class Analysis(ABC, Generic[S]):
         if self.method.needs_speech:
             presence = presence - _SPEECH_BIAS
         if self.method.context != "frame":
-            presence = (
-                self._speech.push(np.stack([0 * presence, presence], axis=1), last=last)[:, 1] - 0.5
-            )
+            presence = self._speech.push(presence[:, None] * (0, 1), last=last)[:, 1] - 0.5
         count = len(posterior)
-        active = (presence > 0) & (self._faults[:count] == Fault.NONE)
+        active = (presence > 0) & (self._faults[:count] == Fault.NONE.value)
         if self.method.context == "offline" and count:
             miswired = np.convolve(self._faults >= Fault.INVERTED, np.ones(_HINDSIGHT))[
                 _HINDSIGHT - 1 :

@@ -8,7 +8,6 @@ which resolve onsets, and 8 bins of the whole frame, which resolve harmonics. No
 import math
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from pgcc._types import Array
 from pgcc.features import TINY, cross_spectrum, spectrum, taper
@@ -26,8 +25,10 @@ _FLOOR = 1e-8  # of the mean cross power; below it a cell holds only leakage
 def spectra(frames: Array) -> Array:
     """Levelled ``(frames, channels, 1024)`` to complex ``(frames, channels, CELLS, COLUMNS)``."""
     lead = frames.shape[:2]
-    windows = sliding_window_view(frames, WINDOW_LENGTH, axis=-1)[:, :, :: WINDOW_LENGTH // 2]
-    short = spectrum(windows * taper(WINDOW_LENGTH, 1))[..., 1:]
+    halves = frames.reshape(*lead, WINDOWS + 1, WINDOW_LENGTH // 2)
+    windows = np.concatenate([halves[:, :, :-1], halves[:, :, 1:]], axis=-1)
+    windows *= taper(WINDOW_LENGTH, 1)
+    short = spectrum(windows)[..., 1:]
     long = spectrum(frames * taper(FRAME_LENGTH, 0.5))[..., 1:]
     cells = np.empty((*lead, CELLS, COLUMNS), np.complex64)
     for offset in range(SHORT_BINS):
@@ -36,22 +37,28 @@ def spectra(frames: Array) -> Array:
     return cells
 
 
+def _mean(values: Array, *axes: int) -> Array:
+    """`np.mean` less its overhead, which shows when a stream brings one frame at a time."""
+    total: Array = np.add.reduce(values, axes, keepdims=True)
+    return total / (values.size // total.size)
+
+
 def frame_inputs(cells: Array) -> dict[str, Array]:
     """A pair's `spectra` to the phase of each cell, and the cues to how far it can be trusted."""
     size = np.abs(cells)
     power = size[:, 0] * size[:, 1]
-    floor = _FLOOR * power.mean(axis=(1, 2), keepdims=True) + TINY
+    floor = _FLOOR * _mean(power, 1, 2) + TINY
     power += floor
     cross = cross_spectrum(cells)
     real, imag = cross.real / power, cross.imag / power
-    mean_real, mean_imag = real.mean(axis=1, keepdims=True), imag.mean(axis=1, keepdims=True)
+    mean_real, mean_imag = _mean(real, 1), _mean(imag, 1)
 
     def agreement(first: slice, second: slice) -> Array:  # the cosine between two cells' phases
         return np.asarray(real[:, first] * real[:, second] + imag[:, first] * imag[:, second])
 
     level = np.log(power)
-    level -= level.mean(axis=(1, 2), keepdims=True)
-    size /= size.mean(axis=(2, 3), keepdims=True) + TINY
+    level -= _mean(level, 1, 2)
+    size /= _mean(size, 2, 3) + TINY
     cues = [
         level * np.float32(0.4),
         np.abs(size[:, 0] - size[:, 1]) / (0.5 * (size[:, 0] + size[:, 1]) + TINY),

@@ -97,7 +97,7 @@ class Monitor:
         lately, related = self._contradictions(sums, spread, _MARGINS_LATELY)
         now, _ = self._contradictions(correlation, 1, _MARGINS_NOW)
         faults = np.where(lately, lately, now)
-        faults[self._identical(frames)] = Fault.IDENTICAL
+        faults[self._identical(frames)] = Fault.IDENTICAL.value
         faint = (frames.span < _FAINT * frames.span[:, ::-1]) & (related < 0.8)[:, None]
         for flags, first_fault in (
             (faint, Fault.FIRST_FAINT),
@@ -112,6 +112,8 @@ class Monitor:
 
     def lasting(self, last: bool) -> list[Fault]:
         """The faults so far that are no passing accident."""
+        if not self._counts[1:].any():
+            return []
         heard = self._counts.sum() - self._counts[Fault.SILENT]
         if not heard:
             return [Fault.SILENT] if last or self._counts.sum() >= LASTING else []

@@ -88,7 +88,7 @@ class PairAnalysis(Analysis[Track]):
         spread = readout.spread(posterior, grid - lag[:, None])
         active = active & (spread < max(_CLUELESS * pair.max_lag, 0.5))
         spread = np.hypot(_SPREAD_SCALE[self.method.context] * spread, _LEAST_SPREAD)
-        self._far_off += int(np.sum(np.abs(lag[active]) > pair.max_lag / 100 + 0.5))
+        self._far_off += int(np.count_nonzero(np.abs(lag[active]) > pair.max_lag / 100 + 0.5))
         lag, spread = self._gated(lag, active), self._gated(spread, active)
         return Track(
             time_s=time_s,

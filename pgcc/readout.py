@@ -19,7 +19,7 @@ def location(posterior: Array, prior: Array | None = None) -> Array:
     middle = (below < 0.5).sum(axis=1)
     median = middle + 0.5 - (below[rows, middle] - 0.5) / posterior[rows, middle].astype(float)
 
-    top = np.clip(posterior.argmax(axis=1), 1, points - 2)
+    top = np.minimum(np.maximum(posterior.argmax(axis=1), 1), points - 2)
     around = posterior[rows[:, None], top[:, None] + _NEIGHBOURS].astype(float)
     likelihood = around if prior is None else around / prior[top[:, None] + _NEIGHBOURS]
     left, centre, right = np.log(likelihood.T + 1e-300)

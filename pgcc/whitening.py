@@ -62,7 +62,7 @@ def whitened(frames: Array, sample_rate: int) -> Array:
     combed = np.abs(cross.real[:, buzz] * softened / (size[:, buzz] + TINY) @ combs)
     buzzing = combed.max(axis=1) > _BUZZING * softened.sum(axis=1)
     divisor = size.copy()
-    for index in np.unique(combed[buzzing].argmax(axis=1)):
+    for index in set(combed[buzzing].argmax(axis=1).tolist()):
         rows = buzzing & (combed.argmax(axis=1) == index)
         period = sample_rate / _MAINS_HZ[index]
         cross[rows] = cross_spectrum(spectrum(_without_period(frames[rows], period)))
