@@ -1,7 +1,7 @@
 """Clocks, inputs and rows."""
 
-import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -31,14 +31,20 @@ def medians(
     return list(np.median(seconds, axis=0))
 
 
+# A child inherits its parent's peak memory, so a small process has to start the command.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
 def run(command: Sequence[object], folder: Path | None = None) -> tuple[float, float]:
     """A command's seconds, and the peak megabytes of its largest process."""
-    started, quiet = time.perf_counter(), subprocess.DEVNULL
-    process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=quiet, stderr=quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, process.args)
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    launch = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
+    seconds, megabytes = map(float, subprocess.check_output(launch, cwd=folder).split())
+    return seconds, megabytes
 
 
 def recording(seconds: float, rate: int, lags: Sequence[int] = (3, 0)) -> Array:
