@@ -172,7 +172,7 @@ def fit(
     except (ValueError, MisconfigurationException) as error:
         raise InputError(f"trainer: {error}") from None
     # Lightning draws random numbers differently in what it takes for the first epoch.
-    progress = trainer.fit_loop.epoch_progress.current
+    progress: Any = trainer.fit_loop.epoch_progress.current
     progress.processed = progress.completed = len(lesson.history)
     trainer.fit(lesson)
     if not trainer.is_global_zero:
