@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from hypothesis import settings
-from project import Project
+from tests.project import Project
 
 os.environ.update(DVC_NO_ANALYTICS="1", MLFLOW_DISABLE_TELEMETRY="true", ORT_DISABLE_TELEMETRY="1")
 for name in ("MLFLOW_TRACKING_URI", "DVC_ROOT", "DVC_EXP_NAME"):  # never touch the user's runs

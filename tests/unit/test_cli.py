@@ -11,7 +11,7 @@ from subprocess import PIPE
 import numpy as np
 import pytest
 import soundfile
-from signals import RATE, ROOT, from_direction, planted
+from tests.signals import RATE, ROOT, from_direction, planted
 
 import pgcc
 from pgcc.cli import main

@@ -6,7 +6,7 @@ import soundfile
 import soxr
 from hypothesis import given
 from hypothesis import strategies as st
-from signals import METHODS, RATE, assert_finds, band, delayed, in_blocks, lags, planted, speech
+from tests.signals import METHODS, RATE, assert_finds, band, delayed, in_blocks, lags, planted, speech
 
 import pgcc
 from pgcc import models

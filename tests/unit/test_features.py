@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from signals import planted
+from tests.signals import planted
 
 from pgcc.evidence import Frames
 from pgcc.features import pgcc_matrix, split_frames

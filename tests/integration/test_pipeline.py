@@ -7,9 +7,9 @@ import shutil
 import numpy as np
 import pytest
 import soundfile
-from imports import PLUMBING, ROOT, closure
+from tests.imports import PLUMBING, ROOT, closure
 from ruamel.yaml import YAML
-from signals import RATE, delayed, planted
+from tests.signals import RATE, delayed, planted
 
 import pgcc
 from pgcc.lab import paper

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pytest
 import soundfile
-from signals import METHODS, RATE, assert_finds, delayed, in_blocks, planted
+from tests.signals import METHODS, RATE, assert_finds, delayed, in_blocks, planted
 
 import pgcc
 from pgcc.lab.bank import diffuse

@@ -2,7 +2,7 @@ import re
 import shutil
 
 import pytest
-from project import ROOT, set_params
+from tests.project import ROOT, set_params
 
 from pgcc import InputError
 from stages import params

@@ -8,7 +8,7 @@ import zipfile
 import numpy as np
 import pytest
 import soundfile
-from project import ROOT, Project
+from tests.project import ROOT, Project
 
 from pgcc import InputError
 from pgcc.lab import corpus, measured, tsp

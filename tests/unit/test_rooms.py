@@ -1,7 +1,7 @@
 import numpy as np
 import pyroomacoustics as pra
 import pytest
-from project import ROOT
+from tests.project import ROOT
 
 from pgcc import geometry
 from pgcc.lab import acoustics, bank, placement

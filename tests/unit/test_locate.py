@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from signals import METHODS, RATE, from_direction, in_blocks
+from tests.signals import METHODS, RATE, from_direction, in_blocks
 
 import pgcc
 from pgcc.readout import wrapped
