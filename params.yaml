@@ -63,9 +63,9 @@ features:
 
 # Networks that read a feature matrix. Each is scored wherever it fits, or only in its `scenarios`.
 networks:
-  pgcc-cnn: {code: pgcc/lab/paper_cnn.py, features: b11}
-  pgcc-cnn-b3: {code: pgcc/lab/paper_cnn.py, features: b3, scenarios: [matrix_size]}
-  pgcc-cnn-b21: {code: pgcc/lab/paper_cnn.py, features: b21, scenarios: [matrix_size]}
+  pgcc-cnn: {code: pgcc/lab/models/paper/cnn.py, features: b11}
+  pgcc-cnn-b3: {code: pgcc/lab/models/paper/cnn.py, features: b3, scenarios: [matrix_size]}
+  pgcc-cnn-b21: {code: pgcc/lab/models/paper/cnn.py, features: b21, scenarios: [matrix_size]}
 
 train:
   learning_rate: 0.001

@@ -10,7 +10,7 @@ from pathlib import Path
 import soundfile
 
 from benchmarks.timing import medians, recording, row, run
-from pgcc.methods import NAMES
+from pgcc.estimation.methods import NAMES
 
 ESTIMATE = [Path(sys.executable).with_name("pgcc-phat"), "estimate", "--spacing", "0.2"]
 READ_AND_RESAMPLE = """

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 import pgcc
 from benchmarks.timing import medians, recording, row
 from pgcc._types import Array
-from pgcc.features import split_frames
+from pgcc.features.spectra import split_frames
 
 RATE = 16_000
 

@@ -16,12 +16,16 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, TensorDataset
 
 from benchmarks.timing import medians, row, run
-from pgcc.lab import acoustics, paper, parallel, simulation, training
-from pgcc.lab.corpus import Corpus
-from pgcc.lab.paper_cnn import Network
-from pgcc.lab.regression import Regression
-from pgcc.lab.rendering import render
-from pgcc.lab.scenes import Condition, conditions, read_scenes
+from pgcc.lab.common import parallel
+from pgcc.lab.data.corpus import Corpus
+from pgcc.lab.models.paper.cnn import Network
+from pgcc.lab.models.paper.regression import Regression
+from pgcc.lab.reporting import paper
+from pgcc.lab.rooms import acoustics
+from pgcc.lab.simulation import simulation
+from pgcc.lab.simulation.rendering import render
+from pgcc.lab.simulation.scenes import Condition, conditions, read_scenes
+from pgcc.lab.training import loop as training
 from stages import params, paths
 
 

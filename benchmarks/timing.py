@@ -10,7 +10,7 @@ import numpy as np
 import soxr
 
 from pgcc._types import Array
-from pgcc.lab.corpus import audio_files, read_mono
+from pgcc.lab.data.corpus import audio_files, read_mono
 
 
 def row(work: str, ours: float, baseline: str, theirs: float, unit: str) -> str:

@@ -1,8 +1,8 @@
 """Where a talker is, from two or more microphones."""
 
-from pgcc.array import ArrayStream, locate
 from pgcc.errors import InputError, SignalWarning
-from pgcc.pair import Stream, estimate
+from pgcc.estimation.array import ArrayStream, locate
+from pgcc.estimation.pair import Stream, estimate
 from pgcc.results import Bearings, Track
 
 __version__ = "0.1.0"

@@ -1,6 +1,6 @@
 import sys
 
-from pgcc.cli import main
+from pgcc.cli.main import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.geometry import Pair
-from pgcc.readout import consensus
+from pgcc.geometry.pair import Pair
+from pgcc.tracking.posterior import consensus
 
 _AGREEMENT_DEG = 6
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from pgcc.lab import acoustics, placement
-from pgcc.lab.config import Room
-from pgcc.lab.corpus import audio_files, read_mono
-from pgcc.lab.rendering import convolve
+from pgcc.lab.data.corpus import audio_files, read_mono
+from pgcc.lab.rooms import acoustics, placement
+from pgcc.lab.simulation.config import Room
+from pgcc.lab.simulation.rendering import convolve
 
 RATE = 16_000
 ROOM = Room(size_m=(5, 6, 2.7), array_m=(1, 3, 1.4), distance_m=(0, 9), speed_of_sound=343)

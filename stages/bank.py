@@ -1,6 +1,6 @@
 """Random rooms for training our network."""
 
-from pgcc.lab import bank
+from pgcc.lab.augmentation import bank
 from stages import paths
 from stages.params import Params
 from stages.running import run

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from pgcc.lab import corpus, tsp
+from pgcc.lab.data import corpus, tsp
 from stages import paths
 from stages.params import Params, about
 from stages.running import run

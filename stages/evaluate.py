@@ -2,12 +2,12 @@
 
 import json
 
-from pgcc import models
-from pgcc.lab import evaluation
-from pgcc.lab.corpus import Corpus, audio_files
-from pgcc.lab.lineup import Entrant
-from pgcc.lab.parallel import fan_out
-from pgcc.lab.storage import write_text
+from pgcc.lab.common.parallel import fan_out
+from pgcc.lab.common.storage import write_text
+from pgcc.lab.data.corpus import Corpus, audio_files
+from pgcc.lab.evaluation import evaluation
+from pgcc.lab.evaluation.lineup import Entrant
+from pgcc.models import runtime as models
 from stages import paths
 from stages.params import Params, about
 from stages.running import run

@@ -1,7 +1,7 @@
 """Training scenes to the paper's feature matrices."""
 
-from pgcc.lab import matrices
-from pgcc.lab.corpus import Corpus
+from pgcc.lab.data.corpus import Corpus
+from pgcc.lab.simulation import matrices
 from stages import paths
 from stages.params import Params
 from stages.running import run

@@ -11,9 +11,9 @@ from pathlib import Path
 import torch
 from filelock import FileLock
 
-from pgcc.lab import training
-from pgcc.lab.export import export
-from pgcc.lab.storage import write_text
+from pgcc.lab.common.storage import write_text
+from pgcc.lab.training import loop as training
+from pgcc.lab.training.export import export
 from stages import paths
 from stages.params import Params
 

@@ -11,9 +11,9 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from pgcc.errors import InputError
-from pgcc.geometry import Pair
-from pgcc.lab import placement
-from pgcc.lab.config import (
+from pgcc.geometry.pair import Pair
+from pgcc.lab.rooms import placement
+from pgcc.lab.simulation.config import (
     RECORDED,
     Count,
     Distinct,

@@ -1,8 +1,8 @@
 """Make the network that the pipeline trained the one that the package ships."""
 
-from pgcc import models
 from pgcc.errors import InputError
-from pgcc.lab.storage import whole
+from pgcc.lab.common.storage import whole
+from pgcc.models import runtime as models
 from stages import paths
 from stages.params import Params
 from stages.running import run
@@ -23,7 +23,7 @@ def main(params: Params) -> None:
         partial.write_bytes(weights)
     print(
         f"pgcc/{models.SHIPPED.name} is now {trained}, "
-        f"trained on {len(card['speakers'])} speakers of {card['corpus']}."
+        f"trained on {len(card.speakers)} speakers of {card.corpus}."
     )
 
 

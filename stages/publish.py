@@ -12,7 +12,7 @@ import subprocess
 from filelock import FileLock
 
 from pgcc.errors import InputError
-from pgcc.lab import publishing
+from pgcc.lab.reporting import publishing
 from stages import paths
 from stages.running import run
 

@@ -3,9 +3,9 @@
 import hashlib
 import json
 
-from pgcc.lab import report, scores
-from pgcc.lab.corpus import Corpus
-from pgcc.lab.storage import write_text
+from pgcc.lab.common.storage import write_text
+from pgcc.lab.data.corpus import Corpus
+from pgcc.lab.reporting import report, scores
 from stages import paths
 from stages.params import Params
 from stages.running import run

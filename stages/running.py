@@ -18,7 +18,7 @@ def run(stage: Callable[[Params], None], *, fans_out: bool = False) -> None:
         params = load()
         if not fans_out:
             return stage(params)
-        from pgcc.lab import parallel
+        from pgcc.lab.common import parallel
 
         with parallel.backend(params.compute.workers, params.compute.dask_address):
             stage(params)

@@ -1,9 +1,9 @@
 """Which of the profile's scenarios can run."""
 
-from pgcc.lab import measured
-from pgcc.lab.config import RECORDED
-from pgcc.lab.corpus import audio_files
-from pgcc.lab.scenes import Condition, conditions
+from pgcc.lab.data.corpus import audio_files
+from pgcc.lab.simulation import measured
+from pgcc.lab.simulation.config import RECORDED
+from pgcc.lab.simulation.scenes import Condition, conditions
 from stages.params import Params
 
 

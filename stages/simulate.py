@@ -1,7 +1,8 @@
 """Rooms and talkers to impulse responses."""
 
-from pgcc.lab import acoustics, simulation
-from pgcc.lab.corpus import Corpus
+from pgcc.lab.data.corpus import Corpus
+from pgcc.lab.rooms import acoustics
+from pgcc.lab.simulation import simulation
 from stages import paths
 from stages.params import Params, about
 from stages.running import run

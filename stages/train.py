@@ -2,7 +2,7 @@
 
 import sys
 
-from pgcc.lab.regression import Regression
+from pgcc.lab.models.paper.regression import Regression
 from stages import paths
 from stages.fitting import train_seeds
 from stages.params import Params

@@ -1,7 +1,7 @@
 """Speech and random rooms to our network."""
 
-from pgcc.lab.corpus import Corpus
-from pgcc.lab.evidence_lesson import EvidenceLesson
+from pgcc.lab.data.corpus import Corpus
+from pgcc.lab.models.evidence.module import EvidenceLesson
 from stages import paths
 from stages.fitting import train_seeds
 from stages.params import Params

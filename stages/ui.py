@@ -3,7 +3,7 @@
 import os
 import sys
 
-from pgcc.lab import publishing
+from pgcc.lab.reporting import publishing
 from stages import paths
 from stages.publish import publish, tracking_uri
 from stages.running import run

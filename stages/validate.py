@@ -10,12 +10,13 @@ from typing import Any
 from xml.etree import ElementTree
 
 from pgcc.errors import InputError, require
-from pgcc.geometry import Pair
-from pgcc.lab import data_checks, result_checks, scores
-from pgcc.lab.corpus import MANIFEST, Corpus
-from pgcc.lab.lineup import lineup
-from pgcc.lab.scenes import Condition, read_scenes
-from pgcc.lab.storage import write_text
+from pgcc.geometry.pair import Pair
+from pgcc.lab.checks import data_checks, result_checks
+from pgcc.lab.common.storage import write_text
+from pgcc.lab.data.corpus import MANIFEST, Corpus
+from pgcc.lab.evaluation.lineup import lineup
+from pgcc.lab.reporting import scores
+from pgcc.lab.simulation.scenes import Condition, read_scenes
 from stages import paths
 from stages.evaluate import entrants
 from stages.params import Params

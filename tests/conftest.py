@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from hypothesis import settings
+
 from tests.project import Project
 
 os.environ.update(DVC_NO_ANALYTICS="1", MLFLOW_DISABLE_TELEMETRY="true", ORT_DISABLE_TELEMETRY="1")

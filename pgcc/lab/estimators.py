@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from pgcc.evidence import Evidence, Frames, Scorer
-from pgcc.gcc import gcc_phat
-from pgcc.geometry import Pair
-from pgcc.methods import Context
+from pgcc.estimation.methods import Context
+from pgcc.evidence.gcc import gcc_phat
+from pgcc.evidence.scorer import Evidence, Frames, Scorer
+from pgcc.geometry.pair import Pair
 
 EvidenceFunction = Callable[[Pair, int], Scorer]
 REGISTERED: dict[str, tuple[EvidenceFunction, Context]] = {}

@@ -7,12 +7,12 @@ import shutil
 import numpy as np
 import pytest
 import soundfile
-from tests.imports import PLUMBING, ROOT, closure
 from ruamel.yaml import YAML
-from tests.signals import RATE, delayed, planted
 
 import pgcc
-from pgcc.lab import paper
+from pgcc.lab.reporting import paper
+from tests.imports import PLUMBING, ROOT, closure
+from tests.signals import RATE, delayed, planted
 
 STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
 

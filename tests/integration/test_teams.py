@@ -8,6 +8,7 @@ import time
 
 import pytest
 import requests
+
 from tests.project import Project, free_port
 
 DATA = ("data/corpus/**/*", "data/scenes/*", "data/features/*", "data/bank.h5", "data/scores.json")

@@ -11,10 +11,10 @@ from subprocess import PIPE
 import numpy as np
 import pytest
 import soundfile
-from tests.signals import RATE, ROOT, from_direction, planted
 
 import pgcc
-from pgcc.cli import main
+from pgcc.cli.main import main
+from tests.signals import RATE, ROOT, from_direction, planted
 
 COMMAND = [sys.executable, "-m", "pgcc"]
 

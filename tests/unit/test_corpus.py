@@ -8,10 +8,11 @@ import zipfile
 import numpy as np
 import pytest
 import soundfile
-from tests.project import ROOT, Project
 
 from pgcc import InputError
-from pgcc.lab import corpus, measured, tsp
+from pgcc.lab.data import corpus, tsp
+from pgcc.lab.simulation import measured
+from tests.project import ROOT, Project
 
 
 def archive(*extra):

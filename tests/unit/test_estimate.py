@@ -6,10 +6,20 @@ import soundfile
 import soxr
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.signals import METHODS, RATE, assert_finds, band, delayed, in_blocks, lags, planted, speech
 
 import pgcc
-from pgcc import models
+from pgcc.models import runtime as models
+from tests.signals import (
+    METHODS,
+    RATE,
+    assert_finds,
+    band,
+    delayed,
+    in_blocks,
+    lags,
+    planted,
+    speech,
+)
 
 every_method = pytest.mark.parametrize("method", METHODS)
 
@@ -180,4 +190,4 @@ def test_a_loud_fan_is_not_taken_for_the_talker():
 
 def test_the_shipped_weights_are_small_and_name_their_speakers():
     assert models.SHIPPED.stat().st_size <= 1_000_000
-    assert len(models.load(models.SHIPPED).card["speakers"]) == 175
+    assert len(models.load(models.SHIPPED).card.speakers) == 175

@@ -5,10 +5,10 @@ import warnings
 import numpy as np
 import pytest
 import soundfile
-from tests.signals import METHODS, RATE, assert_finds, delayed, in_blocks, planted
 
 import pgcc
-from pgcc.lab.bank import diffuse
+from pgcc.lab.augmentation.bank import diffuse
+from tests.signals import METHODS, RATE, assert_finds, delayed, in_blocks, planted
 
 AUDIO = planted(3.3)
 NOISE = np.random.default_rng(3).normal(size=AUDIO.shape)

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from tests.signals import planted
 
-from pgcc.evidence import Frames
-from pgcc.features import pgcc_matrix, split_frames
-from pgcc.gcc import gcc_phat
-from pgcc.geometry import Pair, interpolator
+from pgcc.evidence.gcc import gcc_phat
+from pgcc.evidence.scorer import Frames
+from pgcc.features.matrix import pgcc_matrix
+from pgcc.features.spectra import split_frames
+from pgcc.geometry.pair import Pair, interpolator
+from tests.signals import planted
 
 PAPER = Pair(0.2, 340)
 FRAMES = split_frames(planted(3.3, snr_db=5), 1024).astype(np.float32)

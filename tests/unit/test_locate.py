@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from tests.signals import METHODS, RATE, from_direction, in_blocks
 
 import pgcc
-from pgcc.readout import wrapped
+from pgcc.tracking.posterior import wrapped
+from tests.signals import METHODS, RATE, from_direction, in_blocks
 
 
 def ring(count, radius_m):

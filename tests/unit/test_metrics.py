@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from pgcc.lab import metrics, paper
+from pgcc.lab.evaluation import metrics
+from pgcc.lab.reporting import paper
 
 
 def trial(answer, truth, counted=None):

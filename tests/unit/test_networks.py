@@ -2,9 +2,9 @@ import pytest
 import torch
 from torch.nn import functional
 
-from pgcc.lab import winograd
-from pgcc.lab.muon import orthogonalised
-from pgcc.lab.paper_cnn import Network
+from pgcc.lab.models.evidence.muon import orthogonalised
+from pgcc.lab.models.paper import winograd
+from pgcc.lab.models.paper.cnn import Network
 
 
 def test_the_papers_cnn_has_4_19_million_parameters():

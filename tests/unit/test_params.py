@@ -2,10 +2,10 @@ import re
 import shutil
 
 import pytest
-from tests.project import ROOT, set_params
 
 from pgcc import InputError
 from stages import params
+from tests.project import ROOT, set_params
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,13 @@
 import numpy as np
 import pyroomacoustics as pra
 import pytest
-from tests.project import ROOT
 
-from pgcc import geometry
-from pgcc.lab import acoustics, bank, placement
-from pgcc.lab.storage import open_hdf5
+from pgcc.geometry import pair as geometry
+from pgcc.lab.augmentation import bank
+from pgcc.lab.common.storage import open_hdf5
+from pgcc.lab.rooms import acoustics, placement
 from stages import params
+from tests.project import ROOT
 
 ROOMS = params.load(ROOT / "params.yaml").rooms
 

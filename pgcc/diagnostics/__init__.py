@@ -1,0 +1,1 @@
+"""Faults of a pair and of an array, and their wording."""

@@ -1,0 +1,150 @@
+"""Faults that would otherwise end in a confident wrong number."""
+
+import math
+from enum import IntEnum
+from functools import lru_cache
+
+import numpy as np
+
+from pgcc._types import Array
+from pgcc.evidence.scorer import Frames
+from pgcc.evidence.whitening import unit_spread
+from pgcc.features.spectra import complex_steering
+from pgcc.geometry.pair import Pair
+
+LASTING = 80  # frames of a fault that deserve a warning however long the recording
+_MEMORY = 0.97  # a frame's weight after each later one, so about two seconds
+_SIGNIFICANT = 5.5  # standard deviations; noise reaches about 3.5 somewhere among a frame's lags
+_FAINT = 0.04  # -28 dB
+_IDENTICAL = 1e-8  # the mean square difference of levelled channels
+# By how much a negative peak, and one out of reach, must top the best possible one.
+_MARGINS_LATELY, _MARGINS_NOW = (1.1, 1.3), (1.5, 1.8)
+
+
+class Fault(IntEnum):
+    NONE = 0
+    SILENT = 1
+    FIRST_DEAD = 2
+    SECOND_DEAD = 3
+    FIRST_FAINT = 4
+    SECOND_FAINT = 5
+    IDENTICAL = 6
+    INVERTED = 7
+    BEYOND = 8
+
+    def describe(self, first: int, second: int) -> str:
+        both = f"channels {first} and {second}"
+        return (
+            "",
+            "the recording is silent",
+            f"channel {first} is dead (silent while channel {second} is not)",
+            f"channel {second} is dead (silent while channel {first} is not)",
+            f"channel {first} is dead (faint, and unrelated to channel {second})",
+            f"channel {second} is dead (faint, and unrelated to channel {first})",
+            f"{both} are identical, so they carry no delay; is this one microphone saved twice?",
+            f"{both} have opposite polarity; invert one of them",
+            f"the delay between {both} is beyond what their spacing allows; "
+            "check the spacing (in metres), and that the channels are in sync",
+        )[self]
+
+
+@lru_cache
+def _fading(frames: int) -> Array:
+    """Carries an old sum and these frames to the faded sum after each frame."""
+    age = np.arange(1, frames + 1)[:, None] - np.arange(frames + 1)
+    return np.asarray(np.where(age >= 0, _MEMORY ** np.abs(age), 0), np.float32)
+
+
+@lru_cache(maxsize=32)
+def _near_lags(pair: Pair, frame_length: int) -> tuple[Array, int, int]:
+    """The steering onto the possible lags and the first impossible ones, the count of the
+    possible, and the step of two samples at which the rest begin."""
+    possible = np.linspace(-pair.max_lag, pair.max_lag, 2 * math.ceil(1.5 * pair.max_lag) + 3)
+    just_beyond = 1.1 * pair.max_lag + np.array([0.6, 1.2, 1.9, 2.7])
+    steering = complex_steering(frame_length, np.concatenate([possible, just_beyond, -just_beyond]))
+    steering[:, len(possible) :] *= 1.25  # a slope that still rises past the limit needs no margin
+    return steering, len(possible), min(math.ceil(just_beyond[-1] / 2), frame_length // 4 - 1)
+
+
+class Monitor:
+    """Checks each frame of a pair, by itself and together with the frames before it.
+
+    Far lags are correlated in the lower half of the band only, at half the cost.
+    """
+
+    def __init__(self, pair: Pair, frame_length: int) -> None:
+        self._coarse_lags = frame_length // 2
+        self._steering, self._possible, self._rest = _near_lags(pair, frame_length)
+        self._sum: Array | None = None
+        self._rounding = 0.0  # the most that identical channels have differed by
+        self._counts = np.zeros(len(Fault), int)
+        self.ever_related = False
+
+    def check(self, frames: Frames) -> tuple[Array, Array]:
+        """Each frame's `Fault`, and how related the channels were lately; above 1 is not chance."""
+        lower = frames.whitened[:, : self._coarse_lags // 2 + 1]
+        near = frames.whitened.view(np.float32) @ self._steering
+        far = np.fft.irfft(lower, self._coarse_lags)[:, self._rest : -self._rest + 1]
+        far *= unit_spread(np.vecdot(lower, lower).real, self._coarse_lags)[:, None]
+        history = np.empty((len(lower) + 1, near.shape[1] + far.shape[1]), np.float32)
+        history[0] = 0 if self._sum is None else self._sum
+        correlation = np.concatenate([near, far], axis=1, out=history[1:])
+        sums = _fading(len(lower)) @ history
+        self._sum = sums[-1]
+        seen = self._counts.sum() + np.arange(1, len(lower) + 1)
+        spread = np.sqrt((1 - _MEMORY ** (2 * seen)) / (1 - _MEMORY**2))
+
+        lately, related = self._contradictions(sums, spread, _MARGINS_LATELY)
+        now, _ = self._contradictions(correlation, 1, _MARGINS_NOW)
+        faults = np.where(lately, lately, now)
+        faults[self._identical(frames)] = Fault.IDENTICAL.value
+        faint = (frames.span < _FAINT * frames.span[:, ::-1]) & (related < 0.8)[:, None]
+        for flags, first_fault in (
+            (faint, Fault.FIRST_FAINT),
+            (frames.span == 0, Fault.FIRST_DEAD),
+        ):
+            if flags.any():
+                faults[flags[:, 0]], faults[flags[:, 1]] = first_fault, first_fault + 1
+                faults[flags.all(axis=1)] = Fault.SILENT
+        self._counts += np.bincount(faults, minlength=len(Fault))
+        self.ever_related |= bool(related.max() > 1)
+        return faults, related
+
+    def lasting(self, last: bool) -> list[Fault]:
+        """The faults so far that are no passing accident."""
+        if not self._counts[1:].any():
+            return []
+        heard = self._counts.sum() - self._counts[Fault.SILENT]
+        if not heard:
+            return [Fault.SILENT] if last or self._counts.sum() >= LASTING else []
+        enough = np.full(len(Fault), max(min(heard / 4, LASTING), 1 if last else 8))
+        if self.ever_related or not last:  # a healthy channel at low gain is faint in a pause
+            enough[[Fault.FIRST_FAINT, Fault.SECOND_FAINT]] = max(heard * 0.9, 2 * LASTING)
+        found = np.flatnonzero(self._counts >= enough)
+        return [Fault(int(code)) for code in found if code > Fault.SILENT]
+
+    def _contradictions(
+        self, correlation: Array, spread: Array | float, margins: tuple[float, float]
+    ) -> tuple[Array, Array]:
+        """A fault where the strongest peak is plainly negative, or plainly out of reach."""
+        inside = np.ascontiguousarray(correlation[:, : self._possible].T)
+        high, low = inside.max(axis=0), -inside.min(axis=0)
+        outside, bar = correlation[:, self._possible :].max(axis=1), _SIGNIFICANT * spread
+        inverted = low > np.maximum(np.maximum(margins[0] * high, outside), bar)
+        beyond = outside > np.maximum(margins[1] * high, bar)
+        faults = np.where(inverted, Fault.INVERTED.value, beyond * Fault.BEYOND.value)
+        return faults, np.maximum(np.maximum(high, low), outside) / bar
+
+    def _identical(self, frames: Frames) -> Array:
+        """Loud frames show a copy plainly; quiet ones differ by no more than those did."""
+        difference = frames.levelled[:, 0] - frames.levelled[:, 1]
+        power = np.vecdot(difference, difference) / difference.shape[1]
+        plainly = power < _IDENTICAL
+        if not (self._rounding or plainly.any()):
+            return np.asarray(plainly)
+        turned = np.vecdot(frames.whitened.imag, frames.whitened.imag)  # not just under a loud hum
+        plainly &= turned <= 0.05 * np.vecdot(frames.whitened, frames.whitened).real
+        absolute = np.sqrt(power, dtype=float) * frames.span[:, 0]
+        rounding = np.maximum.accumulate(np.maximum(absolute * plainly, self._rounding))
+        self._rounding = float(rounding[-1])
+        return np.asarray(plainly | (absolute < 4 * rounding))

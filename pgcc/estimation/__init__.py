@@ -1,0 +1,1 @@
+"""Composes input, evidence, tracker, readout and diagnostics."""

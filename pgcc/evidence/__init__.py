@@ -1,0 +1,1 @@
+"""From frames to log-likelihoods over lags and directions."""

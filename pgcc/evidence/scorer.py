@@ -1,0 +1,49 @@
+"""Evidence: what a pair's frames say about each lag, and whether there is anything to hear."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pgcc._types import Array
+from pgcc.evidence.whitening import whitened
+from pgcc.features.spectra import levelled
+
+_UNLEARNED_SHARE = 0.4  # of a frame's evidence that is news, given its neighbours
+
+
+class Frames:
+    """Frames ``(frames, 2, length)`` of one pair, and the forms of them that several layers use."""
+
+    def __init__(self, raw: Array, sample_rate: int) -> None:
+        self.raw, self.sample_rate = raw, sample_rate
+        self.span: Array = np.ptp(raw, axis=-1)
+
+    @cached_property
+    def levelled(self) -> Array:
+        return levelled(self.raw, self.span)
+
+    @cached_property
+    def whitened(self) -> Array:
+        return whitened(self.levelled, self.sample_rate)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    alone: Array  # (frames, lags): log-likelihood, given this frame and no other
+    presence: Array  # (frames,): log-odds that there is something to locate
+    increment: Array | None = None  # what the frame adds to its neighbours, if known
+    lag: Array | None = None  # (frames,): the answer, from an estimator that gives its own
+
+    @property
+    def to_add(self) -> Array:
+        return _UNLEARNED_SHARE * self.alone if self.increment is None else self.increment
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """An evidence function for one pair, and the evenly spaced lags that it scores."""
+
+    lags: Array
+    score: Callable[[Frames], Evidence]

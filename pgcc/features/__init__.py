@@ -1,0 +1,1 @@
+"""What networks are fed. Training, evaluation and users share this code."""

@@ -1,0 +1,1 @@
+"""Microphones, and the delays that directions give them."""

@@ -1,0 +1,1 @@
+"""Input: reading, checking, resampling and framing."""

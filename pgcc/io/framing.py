@@ -1,0 +1,110 @@
+"""Input, second half: pick channels, check, resample and cut into frames."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import soxr
+
+from pgcc._types import Array
+from pgcc.errors import InputError, warn
+from pgcc.features.spectra import split_frames
+from pgcc.geometry.pair import is_between
+from pgcc.io.audio import checked_block
+
+RATE_RANGE = (8_000, 384_000)
+
+
+def _checked_channels(channels: Sequence[int], microphones: int) -> list[int]:
+    chosen = list(channels) if np.iterable(channels) else []
+    valid = all(isinstance(each, int | np.integer) and each >= 0 for each in chosen)
+    if not valid or not len(chosen) == len(set(chosen)) == microphones:
+        raise InputError(
+            f"channels must be {microphones} different numbers, one a microphone, "
+            f"counted from 0; got {channels!r}"
+        )
+    return chosen
+
+
+class Framer:
+    """Blocks of any size to the same ``(frames, microphones, frame_length)``.
+
+    A block that is refused leaves the framer as it was.
+    """
+
+    def __init__(
+        self,
+        sample_rate: float,
+        channels: Sequence[int] | None,
+        microphones: int,
+        target_rate: int,
+        frame_length: int,
+    ) -> None:
+        low, high = RATE_RANGE
+        if not is_between(sample_rate, low, high):
+            raise InputError(f"the sample rate must be {low} to {high} Hz; got {sample_rate!r}")
+        self.exact = False  # whether spare channels, with none chosen, are an error
+        self._chosen = channels is not None
+        self.channels = (
+            list(range(microphones))
+            if channels is None
+            else _checked_channels(channels, microphones)
+        )
+        self.sample_rate, self.samples = float(sample_rate), 0
+        self._frame_length = frame_length
+        self._width: int | None = None
+        self._resampler = (
+            None
+            if sample_rate == target_rate
+            else soxr.ResampleStream(self.sample_rate, target_rate, microphones)
+        )
+        self._held = np.empty((0, microphones), np.float32)
+
+    def _check_width(self, width: int) -> None:
+        microphones = len(self.channels)
+        if self._width is not None:
+            raise InputError(f"this block has {width} channels and earlier ones had {self._width}")
+        if width == 1:
+            raise InputError("the audio is mono; it needs a channel for each microphone")
+        if self._chosen:
+            if max(self.channels) >= width:
+                raise InputError(
+                    f"there is no channel {max(self.channels)}: "
+                    f"the audio has {width}, counted from 0"
+                )
+        elif width > microphones and not self.exact:
+            warn(f"the audio has {width} channels; using 0 and 1 (choose with channels)")
+        elif width != microphones:
+            hint = "; say which with channels" if width > microphones else ""
+            raise InputError(f"the audio has {width} channels for {microphones} microphones{hint}")
+
+    def push(self, block: Array) -> Array:
+        block = checked_block(block)
+        width = block.shape[1]
+        if width != self._width:
+            self._check_width(width)
+        with np.errstate(over="ignore"):
+            picked = block if self.channels == list(range(width)) else block[:, self.channels]
+            picked = np.ascontiguousarray(picked, np.float32)
+        if not np.isfinite(picked).all():
+            sample, column = np.argwhere(~np.isfinite(picked))[0]
+            time_s = (self.samples + sample) / self.sample_rate
+            raise InputError(
+                f"channel {self.channels[column]} has a NaN or infinite sample at {time_s:.3f} s"
+            )
+        self._width, self.samples = width, self.samples + len(block)
+        return self._frames(self._resampler.resample_chunk(picked) if self._resampler else picked)
+
+    def flush(self) -> Array:
+        nothing = self._held[:0]
+        return self._frames(
+            self._resampler.resample_chunk(nothing, last=True) if self._resampler else nothing
+        )
+
+    def _frames(self, audio: Array) -> Array:
+        if len(self._held):
+            audio = np.concatenate([self._held, audio])
+        frames = split_frames(audio, self._frame_length)
+        self._held = audio[
+            len(frames) * self._frame_length :
+        ].copy()  # the caller may reuse its buffer
+        return frames

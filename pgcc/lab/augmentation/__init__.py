@@ -1,0 +1,1 @@
+"""Random rooms, noises and imperfect microphones, mixed into training clips."""

@@ -1,0 +1,130 @@
+"""Our network: learned weights on a frame's cells, steered onto lags, then read along the lags."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from pgcc.features.cells import BANDS, COLUMNS, CUES, LONG_BINS, SHORT, SHORT_BINS, WINDOWS
+
+SHORT_HEADS, LONG_HEADS = 3, 2  # separate weightings, each steered in every band
+STEERED = BANDS * (SHORT_HEADS + LONG_HEADS)
+DILATIONS = (1, 2, 4)
+CONTEXT = 64
+
+
+class MirroredConv(nn.Conv2d):
+    """A convolution along the lags whose second half of channels mirrors the first.
+
+    Swapping the microphones then reverses the output exactly, so the answer is negated.
+    """
+
+    def __init__(self, inputs: int, outputs: int, dilation: int, *, paired_inputs: bool) -> None:
+        super().__init__(
+            inputs, outputs // 2, (1, 3), padding=(0, dilation), dilation=(1, dilation)
+        )
+        self.shift = inputs // 2 if paired_inputs else 0
+
+    def forward(self, x: Tensor) -> Tensor:
+        assert self.bias is not None
+        swapped = torch.cat([self.weight[:, self.shift :], self.weight[:, : self.shift]], dim=1)
+        weight, bias = torch.cat([self.weight, swapped.flip(-1)]), torch.cat([self.bias] * 2)
+        return functional.conv2d(x, weight, bias, 1, self.padding, self.dilation)
+
+
+def _steer(real: Tensor, imag: Tensor, steering: Tensor, heads: int, bins: int) -> Tensor:
+    """Weighted spectra ``(frames, heads, bins x COLUMNS)`` to ``(frames, heads x BANDS, lags)``."""
+    parts = torch.cat([real, imag], dim=2).view(-1, 2 * bins, BANDS, COLUMNS // BANDS)
+    steered = parts.permute(2, 0, 1, 3).flatten(2) @ steering
+    return steered.transpose(0, 1).reshape(-1, heads * BANDS, steering.shape[-1])
+
+
+class EvidenceNet(nn.Module):
+    """The inputs of `pgcc.cells` to three outputs for each frame.
+
+    ``alone`` is the log-likelihood over lags given this frame and no other. ``increment`` is
+    what the frame adds to its neighbours, which share its echoes and so its mistakes.
+    ``speech`` is the log-odds that someone is talking.
+    """
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.embed = nn.Conv2d(CUES, channels, 1)
+        self.frequency = nn.Parameter(0.1 * torch.randn(channels, COLUMNS))
+        self.column = nn.Linear(3, channels, bias=False)
+        self.across = nn.ModuleList(
+            nn.Conv2d(channels, channels, (1, 3), padding=(0, step), dilation=(1, step))
+            for step in (1, 3)
+        )
+        self.weigh = nn.Conv2d(channels, SHORT_HEADS * SHORT + LONG_HEADS * LONG_BINS, 1)
+        self.summarise = nn.Linear(channels * BANDS, CONTEXT)
+
+        half = channels // 2
+        self.enter = MirroredConv(STEERED, channels, 1, paired_inputs=False)
+        self.place = nn.Sequential(nn.Linear(4, 32), nn.ReLU(), nn.Linear(32, half))
+        self.condition = nn.Linear(CONTEXT, half)
+        self.along = nn.ModuleList(
+            MirroredConv(channels, channels, step, paired_inputs=True) for step in DILATIONS
+        )
+        self.compare = nn.Linear(CONTEXT + half, CONTEXT)
+        self.recondition = nn.Linear(CONTEXT, half)
+        self.read = nn.Parameter(0.05 * torch.randn(2, half))
+        self.direct = nn.Parameter(torch.full((2, STEERED), 0.1))
+        self.speech = nn.Sequential(nn.Linear(CONTEXT, 32), nn.ReLU(), nn.Linear(32, 1))
+
+    def forward(
+        self,
+        cues: Tensor,
+        real: Tensor,
+        imag: Tensor,
+        short_steering: Tensor,
+        long_steering: Tensor,
+        columns: Tensor,
+        places: Tensor,
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        def both(half: Tensor) -> Tensor:
+            return torch.cat([half, half], dim=1)[:, :, None, None]
+
+        def laid_out(x: Tensor) -> Tensor:  # torch trains faster with the channels last
+            return x.contiguous(memory_format=torch.channels_last) if self.training else x
+
+        x = self.embed(laid_out(cues[:, :, None]))
+        x = functional.relu(x + (self.frequency + self.column(columns.T).T)[:, None])
+        for conv in self.across:
+            x = functional.relu(conv(x) + x)
+        context = functional.relu(
+            self.summarise(functional.avg_pool2d(x, (1, COLUMNS // BANDS)).flatten(1))
+        )
+
+        weights = self.weigh(x).contiguous().sigmoid().flatten(1)
+        short, long = weights.split(
+            [SHORT_HEADS * SHORT * COLUMNS, LONG_HEADS * LONG_BINS * COLUMNS], dim=1
+        )
+        short = short.view(-1, SHORT_HEADS, WINDOWS, SHORT_BINS * COLUMNS)
+        long = long.view(-1, LONG_HEADS, LONG_BINS * COLUMNS)
+        shorts = [
+            (short * part[:, :SHORT].view(-1, 1, WINDOWS, SHORT_BINS * COLUMNS)).sum(2)
+            for part in (real, imag)
+        ]
+        longs = [long * part[:, SHORT:].view(-1, 1, LONG_BINS * COLUMNS) for part in (real, imag)]
+        steered = 0.2 * torch.cat(
+            [
+                _steer(shorts[0], shorts[1], short_steering, SHORT_HEADS, SHORT_BINS),
+                _steer(longs[0], longs[1], long_steering, LONG_HEADS, LONG_BINS),
+            ],
+            dim=1,
+        )
+
+        place = self.place(places).T
+        place = torch.cat([place, place.flip(-1)])[:, None]
+        y = functional.relu(
+            self.enter(laid_out(steered[:, :, None])) + place + both(self.condition(context))
+        )
+        first, *rest = self.along
+        y = functional.relu(first(y) + y)
+        peaks = torch.maximum(*y.amax(dim=(2, 3)).chunk(2, dim=1))
+        context = functional.relu(self.compare(torch.cat([context, peaks], dim=1)))
+        y = y + both(self.recondition(context))
+        for conv in rest:
+            y = functional.relu(conv(y) + y)
+        scores = torch.cat([self.read] * 2, dim=1) @ y.flatten(2) + self.direct @ steered
+        return scores[:, 0], scores[:, 1], self.speech(context)[:, 0]

@@ -1,0 +1,1 @@
+"""The paper's CNN, and any other network that regresses a delay from its matrix."""

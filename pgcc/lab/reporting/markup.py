@@ -1,0 +1,78 @@
+"""Tables as Markdown, LaTeX and CSV. Names that users chose stay plain text in each."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+from pgcc.lab.reporting.scores import Row
+from pgcc.lab.reporting.tables import Table
+
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    **{char: "\\" + char for char in "&%$#_{}"},
+}
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def markdown(notes: list[str], tables: list[Table]) -> str:
+    def plain(text: str) -> str:
+        return re.sub(r"[\\`*\[\]<>|&~$#]|\b_|_\b", r"\\\g<0>", _one_line(text))
+
+    def line(cells: Iterable[str]) -> str:
+        return "| " + " | ".join(map(plain, cells)) + " |"
+
+    parts = [plain(note) for note in notes]
+    for table in tables:
+        rows = [table.header, ["---"] * len(table.header), *table.rows]
+        parts += [f"## {plain(table.title)}", "\n".join(map(line, rows))]
+    return "\n\n".join(parts) + "\n"
+
+
+def latex(notes: list[str], tables: list[Table]) -> str:
+    def plain(text: str) -> str:
+        return _one_line(text).translate(str.maketrans(_LATEX))
+
+    def line(cells: Iterable[str]) -> str:
+        return " & ".join(map(plain, cells)) + r" \\"
+
+    lines = [r"% Needs \usepackage{booktabs,graphicx}."]
+    for table in tables:
+        lines += [
+            r"\begin{table*}[tp]",
+            rf"\caption{{{plain(table.title)}. {plain(notes[0])}}}",
+            r"\resizebox{\textwidth}{!}{%",
+            rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
+            r"\toprule",
+            line(table.header),
+            r"\midrule",
+            *map(line, table.rows),
+            r"\bottomrule",
+            r"\end{tabular}}",
+            r"\end{table*}",
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def comma_separated(columns: list[str], rows: Iterable[Row]) -> str:
+    def plain(value: object) -> object:
+        if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+            return "'" + value  # or a spreadsheet would run it as a formula
+        return f"{value:.6g}" if isinstance(value, float) else value
+
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(
+        [columns, *([plain(row.get(name)) for name in columns] for row in rows)]
+    )
+    return out.getvalue()

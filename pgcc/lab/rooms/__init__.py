@@ -1,0 +1,1 @@
+"""Shoebox rooms: where things stand, and their impulse responses."""

@@ -1,0 +1,65 @@
+"""Loading and running a model."""
+
+import os
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from pgcc._types import Array
+from pgcc.errors import InputError
+from pgcc.geometry.pair import centimetre_hint
+from pgcc.models.card import METADATA_KEY, ModelCard
+
+SHIPPED = Path(__file__).parent.with_name("weights.onnx")
+_SPACING_TOLERANCE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    card: ModelCard
+    session: Any
+
+    def run(self, inputs: dict[str, Array]) -> list[Array]:
+        return list(self.session.run(None, inputs))
+
+    def fits(self, spacing_m: float) -> bool:
+        low, high = self.card.spacing_range_m
+        return bool(low * (1 - _SPACING_TOLERANCE) <= spacing_m <= high * (1 + _SPACING_TOLERANCE))
+
+    def require(self, spacing_m: float) -> None:
+        if not self.fits(spacing_m):
+            low, high = self.card.spacing_range_m
+            span = f"{low:g} m" if low == high else f"{low:g} to {high:g} m"
+            raise InputError(
+                f"{self.name} is made for a spacing of {span}, not {spacing_m:g} m; "
+                f"the method gcc-phat takes other spacings.{centimetre_hint(spacing_m)}"
+            )
+
+
+def load(path: Path) -> Model:
+    stamp = path.stat()
+    return _load(path.resolve(), stamp.st_mtime_ns, stamp.st_size)
+
+
+@lru_cache(maxsize=8)
+def _load(path: Path, _modified: int, _size: int) -> Model:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # in case the host program imported it first
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # the same numbers on any machine, and no spinning threads
+    options.log_severity_level = 4
+    content = path.read_bytes()  # as bytes, a model cannot pull in other files
+    try:
+        session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+        text = session.get_modelmeta().custom_metadata_map[METADATA_KEY]
+    except Exception as error:  # onnxruntime's errors share no narrower base
+        raise InputError(f"{path} is not a model that the pgcc pipeline exported") from error
+    try:
+        card = ModelCard.from_json(text)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{path} has a card that cannot be used: {error}") from None
+    return Model("the shipped network" if path == SHIPPED.resolve() else path.name, card, session)

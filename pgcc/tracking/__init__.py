@@ -1,0 +1,1 @@
+"""From log-likelihoods over time to answers."""
