@@ -1,8 +1,8 @@
 """Where a talker is, from two or more microphones."""
 
+from pgcc.api import ArrayStream, Stream, estimate, locate
 from pgcc.errors import InputError, SignalWarning
-from pgcc.estimation.array import ArrayStream, locate
-from pgcc.estimation.pair import Stream, estimate
+from pgcc.geometry.mic_array import MicArray
 from pgcc.results import Bearings, Track
 
 __version__ = "0.1.0"
@@ -10,6 +10,7 @@ __all__ = [
     "ArrayStream",
     "Bearings",
     "InputError",
+    "MicArray",
     "SignalWarning",
     "Stream",
     "Track",

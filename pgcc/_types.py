@@ -1,7 +1,8 @@
-"""Array types. Docstrings give the shapes."""
+"""Types that all layers share."""
 
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+Array: TypeAlias = NDArray[Any]  # docstrings give the shapes
+Context: TypeAlias = Literal["frame", "causal", "offline"]  # what a frame's answer may draw on

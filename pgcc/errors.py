@@ -1,6 +1,7 @@
 """How pgcc says no."""
 
 import warnings
+from collections.abc import Iterable
 
 
 class InputError(ValueError):
@@ -11,8 +12,17 @@ class SignalWarning(UserWarning):
     """Well-formed audio that holds nothing to measure, or contradicts the stated geometry."""
 
 
-def warn(message: str) -> None:
-    warnings.warn(message, SignalWarning, stacklevel=2)
+class WarningLog:
+    """Raises each warning once, and keeps it for the result."""
+
+    def __init__(self) -> None:
+        self.messages: tuple[str, ...] = ()
+
+    def extend(self, messages: Iterable[str]) -> None:
+        for message in messages:
+            if message not in self.messages:
+                self.messages += (message,)
+                warnings.warn(message, SignalWarning, stacklevel=2)
 
 
 def require(holds: object, fault: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,6 +19,7 @@ class Series:
 
     time_s: Array  # the frame's centre
     active: Array
+    warnings: tuple[str, ...] = ()  # of a stream, all so far
 
     def __len__(self) -> int:
         return len(self.time_s)
@@ -26,11 +27,24 @@ class Series:
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         """The parts that a stream returned, end to end."""
-        names = [name for name, value in vars(parts[0]).items() if isinstance(value, np.ndarray)]
-        return replace(
-            parts[0],
-            **{name: np.concatenate([getattr(part, name) for part in parts]) for name in names},
-        )
+        arrays = {
+            name: np.concatenate([getattr(part, name) for part in parts])
+            for name in parts[0]._arrays()
+        }
+        warnings = dict.fromkeys(message for part in parts for message in part.warnings)
+        return replace(parts[0], warnings=tuple(warnings), **arrays)
+
+    def gated(self) -> Self:
+        """The same with NaN for the answers of inactive frames."""
+        answers: dict[str, Any] = {
+            name: np.where(self.active, values, np.nan)
+            for name, values in self._arrays().items()
+            if name not in ("time_s", "active")
+        }
+        return replace(self, **answers)
+
+    def _arrays(self) -> dict[str, Array]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
 
     def columns(self) -> dict[str, Array]:
         """The table that the command prints."""

@@ -9,6 +9,7 @@ import threading
 import time
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NoReturn
@@ -17,12 +18,13 @@ from pgcc import __version__
 from pgcc._types import Array
 from pgcc.errors import InputError
 from pgcc.estimation import methods
-from pgcc.estimation.analysis import Analysis
-from pgcc.estimation.array import ArrayAnalysis
-from pgcc.estimation.pair import PairAnalysis
+from pgcc.estimation.analysis import Analysis, Options
+from pgcc.estimation.array import array_analysis
+from pgcc.estimation.pair import pair_analysis
+from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import SPEED_OF_SOUND
 from pgcc.io.audio import Recording, open_recording
-from pgcc.output import tables as output
+from pgcc.output import tables
 from pgcc.output.plot import Picture
 from pgcc.results import Series
 
@@ -155,25 +157,26 @@ def _run(options: argparse.Namespace) -> None:
     method = methods.resolve(options.method or f"pgcc-{context}", context)
     picture = Picture(options.plot) if options.plot else None
     with open_recording(options.files, None) as recording:
-        settings = (options.channels, options.speed_of_sound, options.gate)
+        on_scores = picture.add if picture else None
+        settings = Options(method, options.speed_of_sound, options.gate, live, on_scores)
         analysis: Analysis[Any]
         if options.command == "estimate":
-            analysis = PairAnalysis(method, recording.sample_rate, options.spacing, *settings)
+            mics = MicArray.pair(options.spacing, channels=options.channels)
+            analysis = pair_analysis(mics, recording.sample_rate, settings)
         else:
-            analysis = ArrayAnalysis(method, recording.sample_rate, options.mic, *settings)
-        analysis.live, analysis.watch = live, picture.add if picture else None
-        parts: Iterator[Series] = analysis.run(
-            _until_interrupted(recording.blocks) if live else _with_progress(recording)
-        )
+            mics = MicArray(options.mic, channels=options.channels)
+            analysis = array_analysis(mics, recording.sample_rate, settings)
+        blocks = _until_interrupted(recording.blocks) if live else _with_progress(recording)
+        parts: Iterator[Series] = analysis.run(replace(recording, blocks=blocks))
         kept: list[Series] = []
         if options.summary or picture:
             parts = _keeping(parts, kept)
         if options.summary:
             for _ in parts:
                 pass
-            output.write_summary(kept[0].joined(kept), sys.stdout, as_json=options.json)
+            tables.write_summary(kept[0].joined(kept), sys.stdout, as_json=options.json)
         else:
-            output.write_frames(parts, sys.stdout, as_json=options.json, live=live)
+            tables.write_frames(parts, sys.stdout, as_json=options.json, live=live)
     sys.stdout.flush()
     if picture:
         picture.save(kept[0].joined(kept), analysis.grid, analysis.frame_s)

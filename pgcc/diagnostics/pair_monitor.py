@@ -1,51 +1,23 @@
 """Faults that would otherwise end in a confident wrong number."""
 
 import math
-from enum import IntEnum
 from functools import lru_cache
 
 import numpy as np
 
 from pgcc._types import Array
+from pgcc.diagnostics.faults import LASTING, Fault, frames_to_warn
 from pgcc.evidence.scorer import Frames
 from pgcc.evidence.whitening import unit_spread
 from pgcc.features.spectra import complex_steering
 from pgcc.geometry.pair import Pair
 
-LASTING = 80  # frames of a fault that deserve a warning however long the recording
 _MEMORY = 0.97  # a frame's weight after each later one, so about two seconds
 _SIGNIFICANT = 5.5  # standard deviations; noise reaches about 3.5 somewhere among a frame's lags
 _FAINT = 0.04  # -28 dB
 _IDENTICAL = 1e-8  # the mean square difference of levelled channels
 # By how much a negative peak, and one out of reach, must top the best possible one.
 _MARGINS_LATELY, _MARGINS_NOW = (1.1, 1.3), (1.5, 1.8)
-
-
-class Fault(IntEnum):
-    NONE = 0
-    SILENT = 1
-    FIRST_DEAD = 2
-    SECOND_DEAD = 3
-    FIRST_FAINT = 4
-    SECOND_FAINT = 5
-    IDENTICAL = 6
-    INVERTED = 7
-    BEYOND = 8
-
-    def describe(self, first: int, second: int) -> str:
-        both = f"channels {first} and {second}"
-        return (
-            "",
-            "the recording is silent",
-            f"channel {first} is dead (silent while channel {second} is not)",
-            f"channel {second} is dead (silent while channel {first} is not)",
-            f"channel {first} is dead (faint, and unrelated to channel {second})",
-            f"channel {second} is dead (faint, and unrelated to channel {first})",
-            f"{both} are identical, so they carry no delay; is this one microphone saved twice?",
-            f"{both} have opposite polarity; invert one of them",
-            f"the delay between {both} is beyond what their spacing allows; "
-            "check the spacing (in metres), and that the channels are in sync",
-        )[self]
 
 
 @lru_cache
@@ -66,7 +38,7 @@ def _near_lags(pair: Pair, frame_length: int) -> tuple[Array, int, int]:
     return steering, len(possible), min(math.ceil(just_beyond[-1] / 2), frame_length // 4 - 1)
 
 
-class Monitor:
+class PairMonitor:
     """Checks each frame of a pair, by itself and together with the frames before it.
 
     Far lags are correlated in the lower half of the band only, at half the cost.
@@ -117,7 +89,7 @@ class Monitor:
         heard = self._counts.sum() - self._counts[Fault.SILENT]
         if not heard:
             return [Fault.SILENT] if last or self._counts.sum() >= LASTING else []
-        enough = np.full(len(Fault), max(min(heard / 4, LASTING), 1 if last else 8))
+        enough = np.full(len(Fault), frames_to_warn(heard / 4, last))
         if self.ever_related or not last:  # a healthy channel at low gain is faint in a pause
             enough[[Fault.FIRST_FAINT, Fault.SECOND_FAINT]] = max(heard * 0.9, 2 * LASTING)
         found = np.flatnonzero(self._counts >= enough)

@@ -1,77 +1,114 @@
-"""Drives the layers, block by block: input, evidence, tracker, readout."""
+"""Drives the parts, block by block: input, evidence, tracker, readout and diagnostics.
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+Pairs, arrays, files and streams differ only in the parts that they are given.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.diagnostics.pair_monitor import LASTING, Fault
-from pgcc.errors import InputError, warn
+from pgcc.diagnostics.faults import Progress
+from pgcc.errors import InputError, WarningLog
 from pgcc.estimation.methods import Method
+from pgcc.geometry.pair import SPEED_OF_SOUND, checked_speed
+from pgcc.io.audio import Recording
 from pgcc.io.framing import Framer
 from pgcc.results import Series
-from pgcc.tracking.tracker import Motion, Tracker
+from pgcc.tracking.activity import ActivityDetector
+from pgcc.tracking.motion import Motion
+from pgcc.tracking.tracker import Tracker
 
 S = TypeVar("S", bound=Series)
 
 _BATCH = 128  # frames scored at a time
 _STEP = 256  # frames that go to the trackers at a time
-_SPEECH = Motion(prior=np.array([0.5, 0.5]), jump=0.2)
-_SPEECH_BIAS = 1.0  # the log-odds of speech among the training frames
-_HINDSIGHT = 32  # frames before a fault was certain that offline methods also distrust
 
 
-class Analysis(ABC, Generic[S]):
-    """All that pairs and arrays have in common. They differ in their grid."""
+@dataclass(frozen=True)
+class Options:
+    method: Method
+    speed_of_sound: float = SPEED_OF_SOUND
+    gate: bool = True
+    live: bool = False  # whether the audio may never end
+    on_scores: Callable[[Array], None] | None = None  # is shown each batch's log-likelihoods
 
-    grid: Array  # what the last axis of the scores stands for
-    live = False  # whether the audio may never end
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "speed_of_sound", checked_speed(self.speed_of_sound))
 
+
+@dataclass(frozen=True)
+class Observation:
+    """What some frames say, before any tracking."""
+
+    scores: Array  # (frames, *grid): log-likelihoods
+    presence: Array  # (frames,): log-odds that there is something to locate
+    faults: Array  # (frames,): each one's `Fault`
+    lag: Array | None = None  # (frames,): the answer, from an estimator that gives its own
+
+    @classmethod
+    def joined(cls, parts: list["Observation"]) -> "Observation":
+        lags = [part.lag for part in parts if part.lag is not None]
+        return cls(
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.presence for part in parts]),
+            np.concatenate([part.faults for part in parts]),
+            np.concatenate(lags) if lags else None,
+        )
+
+
+class Observer(Protocol):
+    def observe(self, frames: Array) -> Observation: ...
+
+
+class Readout(Protocol, Generic[S]):  # type: ignore[misc]
+    @property
+    def grid(self) -> Array:
+        """What the last axis of the scores stands for."""
+
+    def read(self, time_s: Array, posterior: Array, active: Array, lag: Array | None) -> S: ...
+
+
+class Diagnostics(Protocol, Generic[S]):  # type: ignore[misc]
+    def review(self, answers: S, progress: Progress) -> Iterable[str]:
+        """Take in the newest answers, and word the faults seen so far."""
+
+
+class Analysis(Generic[S]):
     def __init__(
         self,
-        method: Method,
+        *,
+        framer: Framer,
+        observer: Observer,
         motion: Motion,
-        sample_rate: float,
-        channels: Sequence[int] | None,
-        microphones: int,
-        gate: bool,
+        readout: Readout[S],
+        diagnostics: Diagnostics[S],
+        options: Options,
     ) -> None:
-        self.method, self.gate = method, gate
-        self.watch: Callable[[Array], None] | None = None  # is shown each batch's scores
-        self._framer = Framer(
-            sample_rate, channels, microphones, method.sample_rate, method.frame_length
+        method = options.method
+        self.grid, self.frame_s = readout.grid, method.frame_length / method.sample_rate
+        self._framer, self._observer, self._readout = framer, observer, readout
+        self._diagnostics, self._options = diagnostics, options
+        self._tracker = Tracker(motion, method.context)
+        self._activity = ActivityDetector(method.context, speech=method.needs_speech)
+        self._no_frames = Observation(
+            np.empty((0, *motion.prior.shape), np.float32), np.empty(0), np.empty(0, int)
         )
-        self._place, self._speech = (
-            Tracker(motion, method.context),
-            Tracker(_SPEECH, method.context),
-        )
-        self._no_scores = np.empty((0, *motion.prior.shape), np.float32)
-        self._faults = np.empty(0, int)  # of the frames that the trackers still hold
+        self._log = WarningLog()
         self._frames = self._active_frames = 0
-        self._warned: set[str] = set()
         self._flushed = False
-
-    @abstractmethod
-    def _observe(self, frames: Array) -> tuple[Array, Array, Array]:
-        """Scores on the grid, the log-odds of something to locate, and each frame's `Fault`."""
-
-    @abstractmethod
-    def _read(self, time_s: Array, posterior: Array, active: Array) -> S: ...
-
-    @abstractmethod
-    def _review(self, last: bool) -> None:
-        """Warn of the faults seen so far."""
 
     def push(self, block: Array) -> S:
         """The frames that this block of ``(samples, channels)`` completed."""
         if self._flushed:
             raise InputError("this stream was flushed; start a new one")
         frames = self._framer.push(block)
+        self._log.extend(self._framer.warnings)
         if not len(frames):  # most of a live stream's blocks
-            return self._nothing
+            return self._with_warnings(self._no_answers)
         steps = range(0, len(frames), _STEP)
         parts = [self._advance(frames[start : start + _STEP], last=False) for start in steps]
         return parts[0] if len(parts) == 1 else parts[0].joined(parts)
@@ -79,79 +116,44 @@ class Analysis(ABC, Generic[S]):
     def flush(self) -> S:
         """End the stream, and return the frames that were still held back."""
         if self._flushed:
-            return self._nothing
+            return self._with_warnings(self._no_answers)
         self._flushed = True
         return self._advance(self._framer.flush(), last=True)
 
-    def run(self, blocks: Iterable[Array]) -> Iterator[S]:
+    def run(self, recording: Recording) -> Iterator[S]:
         """Push a whole recording."""
-        yield from map(self.push, blocks)
+        self._log.extend(recording.warnings)
+        yield from map(self.push, recording.blocks)
         yield self.flush()
         if not self._frames:
-            lasts_ms, needs_ms = (
-                1e3 * self._framer.samples / self._framer.sample_rate,
-                1e3 * self.frame_s,
-            )
+            lasts_ms = 1e3 * self._framer.samples / self._framer.sample_rate
             raise InputError(
-                f"the recording is too short: {lasts_ms:.1f} ms, and a frame takes {needs_ms:g} ms"
+                f"the recording is too short: {lasts_ms:.1f} ms, "
+                f"and a frame takes {1e3 * self.frame_s:g} ms"
             )
-
-    @property
-    def frame_s(self) -> float:
-        return self.method.frame_length / self.method.sample_rate
 
     @cached_property
-    def _nothing(self) -> S:
-        return self._read(np.empty(0), self._no_scores, np.empty(0, bool))
+    def _no_answers(self) -> S:
+        return self._readout.read(np.empty(0), self._no_frames.scores, np.empty(0, bool), None)
+
+    def _with_warnings(self, answers: S) -> S:
+        messages = self._log.messages
+        return replace(answers, warnings=messages) if messages else answers
 
     def _advance(self, frames: Array, *, last: bool) -> S:
         batches = [frames[start : start + _BATCH] for start in range(0, len(frames), _BATCH)]
-        seen = [(self._no_scores, np.empty(0), self._faults), *map(self._observe, batches)]
-        scores, presence, self._faults = map(np.concatenate, zip(*seen, strict=True))
-        if self.watch and batches:
-            self.watch(scores)
-        series = self._track(scores, presence, last=last)
-        if self._frames and (last or batches):
-            self._review(last)
-        return series
+        seen = Observation.joined([self._no_frames, *map(self._observer.observe, batches)])
+        if self._options.on_scores and batches:
+            self._options.on_scores(seen.scores)
 
-    def _track(self, scores: Array, presence: Array, *, last: bool) -> S:
-        posterior = self._place.push(scores, last=last)
-        if self.method.needs_speech:
-            presence = presence - _SPEECH_BIAS
-        if self.method.context != "frame":
-            presence = self._speech.push(presence[:, None] * (0, 1), last=last)[:, 1] - 0.5
-        count = len(posterior)
-        active = (presence > 0) & (self._faults[:count] == Fault.NONE.value)
-        if self.method.context == "offline" and count:
-            miswired = np.convolve(self._faults >= Fault.INVERTED, np.ones(_HINDSIGHT))[
-                _HINDSIGHT - 1 :
-            ]
-            active &= (
-                miswired[:count] < np.minimum(_HINDSIGHT, len(self._faults) - np.arange(count)) / 4
-            )
-        time_s = (self._frames + 0.5 + np.arange(count)) * self.frame_s
-        self._faults = self._faults[count:]
-        series = self._read(time_s, posterior, active)
-        self._frames += count
-        self._active_frames += int(series.active.sum())
-        return series
+        posterior = self._tracker.push(seen.scores, last=last)
+        active = self._activity.push(seen.presence, seen.faults, last=last)
+        time_s = (self._frames + 0.5 + np.arange(len(active))) * self.frame_s
+        answers = self._readout.read(time_s, posterior, active, seen.lag)
 
-    def _gated(self, values: Array, active: Array) -> Array:
-        return np.where(active, values, np.nan) if self.gate else values
-
-    def _warn_once(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            warn(message)
-
-    def _explain_inactivity(self, related: bool, last: bool) -> None:
-        """At the end; or early, on a live stream whose channels stay unrelated."""
-        is_live = self.live and not related and self._frames >= LASTING
-        if self._active_frames or not (last or is_live):
-            return
-        cause = "" if related else " The channels have nothing in common: is a microphone dead?"
-        if self.method.needs_speech:
-            self._warn_once(f"found no speech; for other sounds use the method gcc-phat.{cause}")
-        else:
-            self._warn_once(f"found no sound that comes from one direction.{cause}")
+        self._frames += len(answers)
+        self._active_frames += int(answers.active.sum())
+        if self._frames:
+            progress = Progress(self._frames, self._active_frames, self._options.live, last)
+            self._log.extend(self._diagnostics.review(answers, progress))
+        return self._with_warnings(answers.gated() if self._options.gate else answers)

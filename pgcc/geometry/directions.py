@@ -1,51 +1,24 @@
 """An array's geometry: which pairs to listen to, and the lag that each direction gives them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import combinations
-from typing import TypeAlias
 
 import numpy as np
 
 from pgcc._types import Array
 from pgcc.errors import InputError
-from pgcc.geometry.pair import SPACING_RANGE_M, Pair, interpolator
+from pgcc.geometry.pair import Pair, interpolator
 
-Positions: TypeAlias = Sequence[Sequence[float]] | Array
-
-MOST_MICROPHONES = 16
 AZIMUTH_STEP_DEG, ELEVATION_STEP_DEG = 2, 6
 _MOST_PAIRS = 16
 _FLAT = 0.02  # an extent below this share of the largest counts as none
 _TALKER_DISTANCE_M = 3  # sets how far a pair's view of a near talker may differ from the centre's
 
 
-def checked_positions(mics_m: Positions) -> Array:
-    """``(microphones, 3)`` about their centre."""
-    try:
-        mics = np.array(mics_m, float)
-    except (TypeError, ValueError):
-        mics = np.empty(0)
-    if mics.ndim != 2 or mics.shape[1] not in (2, 3) or not np.isfinite(mics).all():
-        raise InputError("microphones need 2 or 3 finite coordinates each, all alike, in metres")
-    if not 2 <= len(mics) <= MOST_MICROPHONES:
-        raise InputError(f"an array has 2 to {MOST_MICROPHONES} microphones; got {len(mics)}")
-    mics = np.pad(mics - mics.mean(axis=0), [(0, 0), (0, 3 - mics.shape[1])])
-    for first, second in combinations(range(len(mics)), 2):
-        apart_m = np.linalg.norm(mics[first] - mics[second])
-        if apart_m < SPACING_RANGE_M[0]:
-            raise InputError(f"microphones {first} and {second} coincide")
-        if apart_m > SPACING_RANGE_M[1]:
-            raise InputError(
-                f"microphones {first} and {second} are {apart_m:.3g} m apart, past the limit of "
-                f"{SPACING_RANGE_M[1]:g} m; coordinates are in metres, "
-                "not millimetres or centimetres"
-            )
-    if np.ptp(mics[:, :2], axis=0).max() <= _FLAT * np.ptp(mics[:, 2]):
-        raise InputError(
-            "the microphones are in a vertical line, which tells nothing about azimuth"
-        )
-    return mics
+def membership(pairs: list[tuple[int, int]]) -> Array:
+    """``(pairs, microphones)``: which microphones each pair has."""
+    return np.array([[mic in pair for mic in range(np.max(pairs) + 1)] for pair in pairs])
 
 
 def choose_pairs(mics: Array, usable: Callable[[float], bool]) -> list[tuple[int, int]]:
@@ -90,6 +63,10 @@ class Directions:
     """A grid of ``(elevations, azimuths)``, with the elevations that the array tells apart."""
 
     def __init__(self, mics: Array) -> None:
+        if np.ptp(mics[:, :2], axis=0).max() <= _FLAT * np.ptp(mics[:, 2]):
+            raise InputError(
+                "the microphones are in a vertical line, which tells nothing about azimuth"
+            )
         self._mics = mics
         self.azimuth_deg = np.arange(0, 360, AZIMUTH_STEP_DEG, dtype=float)
         upward = np.arange(0, 80, ELEVATION_STEP_DEG, dtype=float)

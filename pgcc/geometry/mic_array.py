@@ -42,6 +42,10 @@ class MicArray:
         return len(self.mics_m)
 
     @property
+    def channel_numbers(self) -> tuple[int, ...]:
+        return self.channels or tuple(range(len(self)))
+
+    @property
     def centred_m(self) -> Array:
         """``(microphones, 3)`` about their centre."""
         mics = np.array(self.mics_m)

@@ -12,7 +12,7 @@ import numpy as np
 import soundfile
 
 from pgcc._types import Array
-from pgcc.errors import InputError, warn
+from pgcc.errors import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = FilePath | Sequence[FilePath] | Array
@@ -29,6 +29,7 @@ class Recording:
     sample_rate: float
     samples: int | None  # unknown for a stream
     blocks: Iterator[Array]
+    warnings: tuple[str, ...] = ()
 
 
 def checked_block(block: Array) -> Array:
@@ -69,7 +70,7 @@ def _read(files: list[soundfile.SoundFile], names: Sequence[object], size: int) 
 
 
 def _open_files(paths: Sequence[FilePath], stack: ExitStack) -> Recording:
-    files = []
+    files, warnings = [], []
     for path in paths:
         raw = stack.enter_context(open(path, "rb"))  # noqa: SIM115  (Python's errors name the cause)
         with _decoding(path):
@@ -80,7 +81,7 @@ def _open_files(paths: Sequence[FilePath], stack: ExitStack) -> Recording:
         )
         for stated, found in sizes[-1:]:
             if int(found) + _SLOPPY_BYTES < int(stated) < _OPEN_ENDED_BYTES:
-                warn(f"{path} is truncated: it has {found} of {stated} bytes")
+                warnings.append(f"{path} is truncated: it has {found} of {stated} bytes")
 
     def listing(values: list[int], unit: str) -> str:
         return ", ".join(
@@ -91,12 +92,12 @@ def _open_files(paths: Sequence[FilePath], stack: ExitStack) -> Recording:
     if len(set(rates)) > 1:
         raise InputError(f"the files differ in sample rate: {listing(rates, 'Hz')}")
     if len(set(lengths)) > 1:
-        warn(
+        warnings.append(
             f"the files differ in length ({listing(lengths, 'samples')}); "
             "delays hold only if they start together"
         )
     size = _BLOCK_VALUES // sum(file.channels for file in files)
-    return Recording(rates[0], min(lengths), _read(files, paths, size))
+    return Recording(rates[0], min(lengths), _read(files, paths, size), tuple(warnings))
 
 
 def _open_standard_input(stack: ExitStack) -> Recording:

@@ -1,54 +1,40 @@
 """Input, second half: pick channels, check, resample and cut into frames."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import soxr
 
 from pgcc._types import Array
-from pgcc.errors import InputError, warn
+from pgcc.errors import InputError
 from pgcc.features.spectra import split_frames
+from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import is_between
 from pgcc.io.audio import checked_block
 
 RATE_RANGE = (8_000, 384_000)
 
 
-def _checked_channels(channels: Sequence[int], microphones: int) -> list[int]:
-    chosen = list(channels) if np.iterable(channels) else []
-    valid = all(isinstance(each, int | np.integer) and each >= 0 for each in chosen)
-    if not valid or not len(chosen) == len(set(chosen)) == microphones:
-        raise InputError(
-            f"channels must be {microphones} different numbers, one a microphone, "
-            f"counted from 0; got {channels!r}"
-        )
-    return chosen
-
-
 class Framer:
     """Blocks of any size to the same ``(frames, microphones, frame_length)``.
 
-    A block that is refused leaves the framer as it was.
+    A block that is refused leaves the framer as it was. Spare channels, with none chosen, get a
+    warning if ``spare_ok`` and are otherwise an error.
     """
 
     def __init__(
         self,
+        mics: MicArray,
         sample_rate: float,
-        channels: Sequence[int] | None,
-        microphones: int,
         target_rate: int,
         frame_length: int,
+        *,
+        spare_ok: bool,
     ) -> None:
         low, high = RATE_RANGE
         if not is_between(sample_rate, low, high):
             raise InputError(f"the sample rate must be {low} to {high} Hz; got {sample_rate!r}")
-        self.exact = False  # whether spare channels, with none chosen, are an error
-        self._chosen = channels is not None
-        self.channels = (
-            list(range(microphones))
-            if channels is None
-            else _checked_channels(channels, microphones)
-        )
+        self.channels, microphones = list(mics.channel_numbers), len(mics)
+        self.warnings: tuple[str, ...] = ()
+        self._chosen, self._spare_ok = mics.channels is not None, spare_ok
         self.sample_rate, self.samples = float(sample_rate), 0
         self._frame_length = frame_length
         self._width: int | None = None
@@ -71,8 +57,10 @@ class Framer:
                     f"there is no channel {max(self.channels)}: "
                     f"the audio has {width}, counted from 0"
                 )
-        elif width > microphones and not self.exact:
-            warn(f"the audio has {width} channels; using 0 and 1 (choose with channels)")
+        elif width > microphones and self._spare_ok:
+            self.warnings = (
+                f"the audio has {width} channels; using 0 and 1 (choose with channels)",
+            )
         elif width != microphones:
             hint = "; say which with channels" if width > microphones else ""
             raise InputError(f"the audio has {width} channels for {microphones} microphones{hint}")

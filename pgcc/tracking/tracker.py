@@ -1,40 +1,12 @@
 """A Bayes filter and smoother over any grid: lags, directions, or speech and no speech."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from pgcc._types import Array
-from pgcc.estimation.methods import Context
+from pgcc._types import Array, Context
+from pgcc.tracking.motion import Motion
 
 _CHUNK, _LOOK_AHEAD = 768, 256  # frames; jumps make evidence from further off worthless
 _LEAST_LOG_LIKELIHOOD = -40  # keeps every product clear of float32's slow subnormal range
-
-
-@dataclass(frozen=True)
-class Motion:
-    """From one frame to the next, the state drifts along each axis or jumps to anywhere."""
-
-    prior: Array  # the grid's shape, of one or two axes; sums to 1
-    jump: float
-    drifts: tuple[Array, ...] = ()  # one symmetric matrix an axis, whose rows sum to 1
-
-    def drifted(self, belief: Array) -> Array:
-        if len(self.drifts) == 2:
-            belief = self.drifts[0].dot(belief)
-        return belief.dot(self.drifts[-1]) if self.drifts else belief.copy()
-
-
-def drift(distance: Array, steps: dict[float, float]) -> Array:
-    """A `Motion.drifts` matrix, from the ``(points, points)`` distances on an axis.
-
-    ``steps`` gives the chance of a Gaussian step of each size; otherwise the state stays.
-    """
-    moves = np.zeros(distance.shape)
-    for size, chance in steps.items():
-        bell = np.exp(-0.5 * (distance / size) ** 2) * (np.abs(distance) < 5 * size)
-        moves += chance * bell / bell.sum(axis=1).max()
-    return np.asarray(moves + np.diag(1 - moves.sum(axis=1)), np.float32)
 
 
 def _normalised(beliefs: Array) -> Array:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pgcc
-from pgcc.models import runtime as models
+from pgcc.models import runtime
 from tests.signals import (
     METHODS,
     RATE,
@@ -189,5 +189,5 @@ def test_a_loud_fan_is_not_taken_for_the_talker():
 
 
 def test_the_shipped_weights_are_small_and_name_their_speakers():
-    assert models.SHIPPED.stat().st_size <= 1_000_000
-    assert len(models.load(models.SHIPPED).card.speakers) == 175
+    assert runtime.SHIPPED.stat().st_size <= 1_000_000
+    assert len(runtime.load(runtime.SHIPPED).card.speakers) == 175

@@ -3,8 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 
+from pgcc.tracking.motion import Motion, drift
 from pgcc.tracking.posterior import consensus, location
-from pgcc.tracking.tracker import Motion, Tracker, drift
+from pgcc.tracking.tracker import Tracker
 
 POINTS = np.arange(3.0)
 MOTION = Motion(np.array([0.2, 0.5, 0.3]), 0.1, (drift(POINTS - POINTS[:, None], {1.0: 0.3}),))

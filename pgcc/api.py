@@ -1,0 +1,123 @@
+"""The calls that users make."""
+
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from pgcc._types import Array
+from pgcc.estimation import methods
+from pgcc.estimation.analysis import Analysis, Options
+from pgcc.estimation.array import array_analysis
+from pgcc.estimation.methods import Choice
+from pgcc.estimation.pair import pair_analysis
+from pgcc.geometry.mic_array import MicArray, Positions
+from pgcc.geometry.pair import SPEED_OF_SOUND
+from pgcc.io.audio import Source, open_recording
+from pgcc.results import Bearings, Series, Track
+
+S = TypeVar("S", bound=Series)
+
+
+def estimate(
+    source: Source,
+    *,
+    spacing_m: float,
+    sample_rate: float | None = None,
+    channels: Sequence[int] | None = None,
+    method: Choice = "pgcc-offline",
+    speed_of_sound: float = SPEED_OF_SOUND,
+    gate: bool = True,
+) -> Track:
+    """The delay and angle of a talker, for each 64 ms frame.
+
+    Args:
+        source: A path, one path a microphone, or an array of ``(samples, channels)``.
+        spacing_m: The distance between the two microphones.
+        sample_rate: In Hz; an array needs it.
+        channels: The two channels to use, counted from 0.
+        method: ``gcc-phat``, ``pgcc-frame``, ``pgcc-causal``, ``pgcc-offline`` or a model's path.
+        speed_of_sound: In m/s.
+        gate: False gives the best guess, not NaN, in inactive frames.
+
+    Raises:
+        InputError: The audio or a setting is malformed.
+        OSError: A file cannot be opened.
+    """
+    mics = MicArray.pair(spacing_m, channels=channels)
+    options = Options(methods.resolve(method, "offline"), speed_of_sound, gate)
+    with open_recording(source, sample_rate) as recording:
+        analysis = pair_analysis(mics, recording.sample_rate, options)
+        return Track.joined(list(analysis.run(recording)))
+
+
+def locate(
+    source: Source,
+    *,
+    mics_m: Positions,
+    sample_rate: float | None = None,
+    channels: Sequence[int] | None = None,
+    method: Choice = "pgcc-offline",
+    speed_of_sound: float = SPEED_OF_SOUND,
+    gate: bool = True,
+) -> Bearings:
+    """The direction of a talker, for each 64 ms frame.
+
+    ``mics_m`` has the ``(x, y)`` or ``(x, y, z)`` of each channel, or of each of ``channels``.
+    The other arguments are those of `estimate`.
+    """
+    mics = MicArray(mics_m, channels=channels)
+    options = Options(methods.resolve(method, "offline"), speed_of_sound, gate)
+    with open_recording(source, sample_rate) as recording:
+        analysis = array_analysis(mics, recording.sample_rate, options)
+        return Bearings.joined(list(analysis.run(recording)))
+
+
+class _Stream(Generic[S]):
+    def __init__(self, analysis: Analysis[S]) -> None:
+        self._analysis = analysis
+
+    def push(self, block: Array) -> S:
+        """The frames that this block of ``(samples, channels)`` completed."""
+        return self._analysis.push(block)
+
+    def flush(self) -> S:
+        """End the stream, and return the frames that were still held back."""
+        return self._analysis.flush()
+
+
+class Stream(_Stream[Track]):
+    """`estimate` for live audio: `push` blocks of any size, then `flush`.
+
+    The numbers are those of `estimate` with the same method.
+    """
+
+    def __init__(
+        self,
+        sample_rate: float,
+        spacing_m: float,
+        *,
+        channels: Sequence[int] | None = None,
+        method: Choice = "pgcc-causal",
+        speed_of_sound: float = SPEED_OF_SOUND,
+        gate: bool = True,
+    ) -> None:
+        mics = MicArray.pair(spacing_m, channels=channels)
+        options = Options(methods.resolve_live(method), speed_of_sound, gate, live=True)
+        super().__init__(pair_analysis(mics, sample_rate, options))
+
+
+class ArrayStream(_Stream[Bearings]):
+    """`locate` for live audio: `push` blocks of any size, then `flush`."""
+
+    def __init__(
+        self,
+        sample_rate: float,
+        mics_m: Positions,
+        *,
+        channels: Sequence[int] | None = None,
+        method: Choice = "pgcc-causal",
+        speed_of_sound: float = SPEED_OF_SOUND,
+        gate: bool = True,
+    ) -> None:
+        mics = MicArray(mics_m, channels=channels)
+        options = Options(methods.resolve_live(method), speed_of_sound, gate, live=True)
+        super().__init__(array_analysis(mics, sample_rate, options))

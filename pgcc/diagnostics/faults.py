@@ -1,0 +1,38 @@
+"""What can be wrong with a frame, and when that deserves a warning."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+LASTING = 80  # frames of a fault that deserve a warning however long the recording
+
+
+class Fault(IntEnum):
+    NONE = 0
+    SILENT = 1
+    FIRST_DEAD = 2
+    SECOND_DEAD = 3
+    FIRST_FAINT = 4
+    SECOND_FAINT = 5
+    IDENTICAL = 6
+    INVERTED = 7
+    BEYOND = 8
+
+
+def frames_to_warn(wanted: float, last: bool) -> float:
+    """How many faulty frames are no passing accident: ``wanted``, within bounds."""
+    return max(min(wanted, LASTING), 1 if last else 8)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far an analysis has come."""
+
+    frames: int
+    active_frames: int
+    live: bool  # whether the audio may never end
+    last: bool  # whether it has ended
+
+    def found_nothing(self, related: bool) -> bool:
+        """At the end; or early, on a live stream whose channels stay unrelated."""
+        early = self.live and not related and self.frames >= LASTING
+        return not self.active_frames and (self.last or early)
