@@ -10,7 +10,7 @@ import soundfile
 
 from pgcc.lab.data.corpus import audio_files, read_mono
 from pgcc.lab.rooms import acoustics, placement
-from pgcc.lab.simulation.config import Room
+from pgcc.lab.rooms.room import Room
 from pgcc.lab.simulation.rendering import convolve
 
 RATE = 16_000

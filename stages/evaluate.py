@@ -2,7 +2,7 @@
 
 import json
 
-from pgcc.lab.common.parallel import fan_out
+from pgcc.lab.parallel.tasks import fan_out
 from pgcc.lab.common.storage import write_text
 from pgcc.lab.data.corpus import Corpus, audio_files
 from pgcc.lab.evaluation import evaluation

@@ -1,7 +1,7 @@
 """Make the network that the pipeline trained the one that the package ships."""
 
 from pgcc.errors import InputError
-from pgcc.lab.common.storage import whole
+from pgcc.lab.common.storage import atomic_write
 from pgcc.models import runtime as models
 from stages import paths
 from stages.params import Params
@@ -19,7 +19,7 @@ def main(params: Params) -> None:
         )
     if len(weights) > LARGEST_BYTES:
         raise InputError(f"{trained} has {len(weights)} bytes; the limit is {LARGEST_BYTES}")
-    with whole(models.SHIPPED) as partial:
+    with atomic_write(models.SHIPPED) as partial:
         partial.write_bytes(weights)
     print(
         f"pgcc/{models.SHIPPED.name} is now {trained}, "

@@ -1,4 +1,4 @@
-"""Files that are whole or absent, and HDF5 files that say what they are."""
+"""Atomic writes, and HDF5 files that say what they are."""
 
 import io
 import os
@@ -15,7 +15,7 @@ FORMAT_VERSION = 1
 
 
 @contextmanager
-def whole(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """A temporary name to write to, which becomes ``path`` only if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
@@ -29,11 +29,11 @@ def whole(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
-    with whole(path) as partial:
+    with atomic_write(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="\n")
 
 
-class _Forgiving(io.FileIO):
+class _DeferredErrorFile(io.FileIO):
     """Holds a write's error back, since HDF5 crashes the process on one, such as a full disk."""
 
     error: OSError | None = None
@@ -58,7 +58,7 @@ class _Forgiving(io.FileIO):
 
 @contextmanager
 def create_hdf5(path: Path, kind: str, **attributes: Any) -> Iterator[h5py.File]:
-    with whole(path) as partial, _Forgiving(partial, "w+") as raw:
+    with atomic_write(path) as partial, _DeferredErrorFile(partial, "w+") as raw:
         try:
             with h5py.File(raw, "w") as file:
                 file.attrs.update(kind=kind, format_version=FORMAT_VERSION, **attributes)

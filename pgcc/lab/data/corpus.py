@@ -15,8 +15,8 @@ import soxr
 from pgcc._types import Array
 from pgcc.errors import InputError
 from pgcc.lab.common import seeding
-from pgcc.lab.common.parallel import fan_out
-from pgcc.lab.common.storage import whole, write_text
+from pgcc.lab.common.storage import atomic_write, write_text
+from pgcc.lab.parallel.tasks import fan_out
 
 AUDIO_SUFFIXES = {f".{name.lower()}" for name in soundfile.available_formats()} - {".raw", ".mat"}
 AUDIO_SUFFIXES |= {".aif", ".opus", ".sph"}
@@ -128,7 +128,7 @@ def _convert(source: Path, target: Path | None, sample_rate: int) -> int:
     if target:
         wav = io.BytesIO()  # libsndfile would call a full disk "System error"
         soundfile.write(wav, speech / np.abs(speech).max() / 2, sample_rate, "PCM_24", format="WAV")
-        with whole(target) as partial:
+        with atomic_write(target) as partial:
             partial.write_bytes(wav.getbuffer())
     return len(speech)
 

@@ -10,7 +10,7 @@ import requests
 from tqdm import tqdm
 
 from pgcc.errors import InputError
-from pgcc.lab.common.storage import whole
+from pgcc.lab.common.storage import atomic_write
 
 CHILDREN = {"CA", "CB"}  # without them the counts are the paper's
 ATTEMPTS = 4
@@ -28,7 +28,7 @@ def _check(archive: Path, sha256: str) -> None:
 
 
 def _download(url: str, archive: Path, sha256: str) -> None:
-    with whole(archive) as partial:
+    with atomic_write(archive) as partial:
         with requests.get(url, stream=True, timeout=30) as response, partial.open("wb") as file:
             response.raise_for_status()
             size = int(response.headers.get("Content-Length", 0)) or None

@@ -14,7 +14,7 @@ from scipy.optimize import brentq
 
 from pgcc._types import Array
 from pgcc.errors import InputError
-from pgcc.lab.simulation.config import Room
+from pgcc.lab.rooms.room import Room
 
 LEAD = 40  # samples by which pyroomacoustics' 81-tap delay filter starts a response late
 MAX_ORDER = 256  # 22 million images, about 2 GB

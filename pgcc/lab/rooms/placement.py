@@ -4,7 +4,7 @@ import numpy as np
 
 from pgcc._types import Array
 from pgcc.errors import InputError
-from pgcc.lab.simulation.config import Ring, Room
+from pgcc.lab.rooms.room import Ring, Room
 
 STEP_S = 0.064  # a walking talker is simulated once a step
 WALK_M_PER_S = 1.0

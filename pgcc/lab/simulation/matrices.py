@@ -10,9 +10,9 @@ from pgcc._types import Array
 from pgcc.features.matrix import pgcc_matrix
 from pgcc.features.spectra import split_frames
 from pgcc.geometry.pair import Pair
-from pgcc.lab.common.parallel import fan_out
 from pgcc.lab.common.storage import create_hdf5
 from pgcc.lab.data.corpus import Corpus
+from pgcc.lab.parallel.tasks import fan_out
 from pgcc.lab.simulation.rendering import render
 from pgcc.lab.simulation.scenes import read_scenes, scene_counts
 

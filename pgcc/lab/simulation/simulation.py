@@ -10,9 +10,9 @@ import numpy as np
 from pgcc._types import Array
 from pgcc.geometry import pair as geometry
 from pgcc.lab.common import seeding
-from pgcc.lab.common.parallel import fan_out
 from pgcc.lab.common.storage import create_hdf5
 from pgcc.lab.data.corpus import Corpus, Utterance
+from pgcc.lab.parallel.tasks import fan_out
 from pgcc.lab.rooms import acoustics, placement
 from pgcc.lab.simulation import measured
 from pgcc.lab.simulation.config import RECORDED, Room, TrainingConditions

@@ -1,37 +1,23 @@
 """Fan-out through joblib, with the same bytes on any number of workers."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from contextvars import ContextVar
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import joblib
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-from pgcc.errors import InputError
-
 T = TypeVar("T")
 _TASKS_PER_WORKER = 16
 
 
-@contextmanager
-def backend(workers: int, dask_address: str | None) -> Iterator[None]:
-    """Send `fan_out` to local processes, or to the Dask scheduler at this address."""
-    if dask_address is None:
-        with joblib.parallel_config(n_jobs=workers, max_nbytes=None):
-            yield
-        return
-    from distributed import Client
+def _run_batch(pool: joblib.Parallel, tasks: list[Callable[[], Any]]) -> list[Any]:
+    return list(pool(joblib.delayed(task)() for task in tasks))
 
-    try:
-        client = Client(dask_address, timeout=5)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"compute.dask_address: no scheduler at {dask_address} ({error})"
-        ) from None
-    with client, joblib.parallel_config(backend="dask", n_jobs=-1):
-        yield
+
+batch_runner = ContextVar("batch_runner", default=_run_batch)  # a cluster brings its own
 
 
 @cache
@@ -48,9 +34,9 @@ def fan_out(
     function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], label: str
 ) -> Iterator[T]:
     """``function(*task)`` for each task, in order, holding one round of results at a time."""
-    size = _TASKS_PER_WORKER * max(joblib.effective_n_jobs(None), 1)
+    size, run = _TASKS_PER_WORKER * max(joblib.effective_n_jobs(None), 1), batch_runner.get()
     with joblib.Parallel() as pool, tqdm(desc=label, total=len(tasks), disable=None) as progress:
         for start in range(0, len(tasks), size):
             batch = tasks[start : start + size]
-            yield from pool(joblib.delayed(_on_one_thread)(function, task) for task in batch)
+            yield from run(pool, [partial(_on_one_thread, function, task) for task in batch])
             progress.update(len(batch))

@@ -1,0 +1,1 @@
+"""Running many tasks at once, here or on a cluster."""

@@ -1,0 +1,1 @@
+"""Random rooms for training our network."""

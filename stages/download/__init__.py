@@ -1,0 +1,1 @@
+"""Speech to a split corpus."""

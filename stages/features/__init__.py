@@ -1,0 +1,1 @@
+"""Training scenes to the paper's feature matrices."""

@@ -1,0 +1,1 @@
+"""Feature matrices to a trained network."""

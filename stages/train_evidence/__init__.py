@@ -1,0 +1,1 @@
+"""Speech and random rooms to our network."""

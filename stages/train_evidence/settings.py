@@ -1,0 +1,22 @@
+from pydantic import Field
+
+from pgcc.lab.common.settings import Count, Seed, Settings
+from pgcc.lab.training.settings import LearningRate, Trainer
+from stages.common.settings import StageSettings, key
+
+
+class Evidence(Settings):
+    learning_rate: LearningRate
+    channels: int = Field(ge=8, le=512, multiple_of=8)
+
+
+class EvidenceSize(Settings):
+    epochs: Count
+    steps: Count
+
+
+class TrainEvidenceSettings(StageSettings):
+    seed: Seed
+    evidence: Evidence
+    trainer: Trainer
+    size: EvidenceSize = key("profiles.${profile}.evidence")
