@@ -7,176 +7,129 @@ from scipy import fft
 
 from pgcc._types import Array
 from pgcc.features.spectra import split_frames
-from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE
-from pgcc.lab.augmentation import bank, noises
-
-FRAMES = 8  # in a clip
-_CLIP = FRAMES * FRAME_LENGTH
-_SPAN = bank.TAPS + _CLIP  # a clip and the speech whose echoes reach into it
-_SPEEDS = (
-    17_280,
-    18_432,
-    19_440,
-    _SPAN,
-    _SPAN,
-    _SPAN,
-    21_600,
-    23_040,
-    24_576,
-)  # samples played in a span
-_SPAN_HZ, _CLIP_HZ = (
-    fft.rfftfreq(size, 1 / SAMPLE_RATE).astype(np.float32) for size in (_SPAN, _CLIP)
+from pgcc.geometry.pair import FRAME_LENGTH
+from pgcc.lab.augmentation.bank import Rooms, diffuse
+from pgcc.lab.augmentation.microphones import through_microphones
+from pgcc.lab.augmentation.pool import SoundPool
+from pgcc.lab.augmentation.settings import Augmentation
+from pgcc.lab.augmentation.signals import (
+    CLIP,
+    CLIP_HZ,
+    FRAMES,
+    SPAN,
+    SPAN_HZ,
+    frame_db,
+    gain,
+    random_gain,
 )
+from pgcc.lab.rooms.acoustics import LEAD
 
 
 @dataclass(frozen=True)
 class Clips:
+    """Clips of a talker who keeps still, heard by pairs of one spacing."""
+
     frames: Array  # (clips x FRAMES, 2, FRAME_LENGTH)
     tdoa_s: Array  # (clips,)
     speech: Array  # (clips x FRAMES,): 1, 0, or NaN where it is too faint to call
+    spacing_m: float
 
 
-def _gain(decibels: float) -> np.float32:
-    return np.float32(10 ** (decibels / 20))
-
-
-def _frame_db(signal: Array) -> Array:
-    return np.asarray(10 * np.log10(np.mean(signal.reshape(FRAMES, -1) ** 2, axis=1) + 1e-12))
-
-
-def _without_hiss(speech: Array) -> Array:
-    """Turn the pauses down, as in a studio recording."""
-    power = np.convolve(
-        split_frames(speech[:, None], 128).var(axis=(1, 2)), np.hanning(9) / 4, "same"
-    )
-    gate = power / (power + 3 * np.percentile(power, 8) + 1e-12)
-    return np.asarray(
-        speech * np.interp(np.arange(len(speech)), 128 * np.arange(len(gate)) + 64, gate),
-        np.float32,
-    )
-
-
+@dataclass(frozen=True)
 class Mixer:
-    def __init__(self, utterances: list[Array], sounds: int, rng: np.random.Generator) -> None:
-        pause = np.zeros(SAMPLE_RATE // 8, np.float32)
-        voiced = [utterance / utterance.std() for utterance in utterances]
-        self.speech = [
-            np.concatenate(
-                [part for each in version for part in (each, pause)] * (1 + 3 * (len(voiced) < 8))
-            )
-            for version in (voiced, map(_without_hiss, voiced))
-        ]
-        self.white = rng.standard_normal(1 << 22, np.float32)
-        self.sounds = [noises.interference(rng) for _ in range(sounds)]
-        self.hums = [noises.hum(rng) for _ in range(sounds // 8 + 1)]
-        self.colours = [noises.colour(_CLIP_HZ, rng) for _ in range(sounds)]
-        self.voicings = [
-            np.exp(0.5 * noises.smooth_curve(_SPAN_HZ, 6, rng), dtype=np.float32)
-            for _ in range(sounds)
-        ]
-        self.curves = [
-            noises.smooth_curve(_CLIP_HZ, 8, rng).astype(np.float32) for _ in range(sounds)
-        ]
+    """It keeps no state: clips depend only on the generator that is passed in."""
 
-    def clips(
-        self,
-        responses: Array,
-        tdoa_s: Array,
-        spacing_m: float,
-        count: int,
-        rng: np.random.Generator,
-    ) -> Clips:
-        """``count`` clips in rooms that share one spacing."""
-        rooms = rng.choice(len(responses), count, replace=count > len(responses))
-        made = [self._clip(responses, room, spacing_m, rng) for room in rooms]
-        audio, speech = (np.concatenate(column) for column in zip(*made, strict=True))
-        return Clips(split_frames(audio, FRAME_LENGTH), tdoa_s[rooms], speech)
+    pool: SoundPool
+    settings: Augmentation
 
-    def _clip(
-        self, responses: Array, room: int, spacing_m: float, rng: np.random.Generator
-    ) -> tuple[Array, Array]:
-        def pick(choices: list[Array]) -> Array:
-            return choices[rng.integers(len(choices))]
+    def clips(self, rooms: Rooms, count: int, rng: np.random.Generator) -> Clips:
+        """Each in another of the rooms, as far as they go."""
+        chosen = rng.choice(len(rooms), count, replace=count > len(rooms))
+        audio, speech = zip(*(self._clip(rooms, room, rng) for room in chosen), strict=True)
+        frames = split_frames(np.concatenate(audio, axis=1).T, FRAME_LENGTH)
+        return Clips(frames, rooms.tdoa_s[chosen], np.concatenate(speech), rooms.spacing_m)
 
-        def cut(signal: Array, length: int) -> Array:
-            return signal[rng.integers(len(signal) - length) :][:length]
+    def _clip(self, rooms: Rooms, room: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Audio ``(2, CLIP)``, and each frame's speech label."""
+        talker, dry_db = self._talker(rooms.responses[room], rng)
+        noise, ambient = self._noise(rooms, room, rng)
+        speech = self._labels(dry_db, frame_db(talker[0]), frame_db(noise[0]))
+        if ambient and rng.random() < self.settings.noise.no_talker_chance:
+            audio, speech = noise, np.zeros(FRAMES)
+        else:
+            audio = talker + noise
 
-        def in_room(spectrum: Array, index: int) -> Array:
-            return np.asarray(
-                fft.irfft(spectrum * fft.rfft(responses[index].astype(np.float32), _SPAN))[
-                    :, -_CLIP:
-                ]
-            )
+        microphones = self.settings.microphones
+        if rng.random() < (microphones.ambient_chance if ambient else microphones.white_chance):
+            audio = through_microphones(audio, self.pool, microphones, rng)
+        if ambient and rng.random() < self.settings.faults.dead_channel_chance:
+            # One microphone cannot place a talker, so the pair must report none.
+            audio, speech = self._with_dead_channel(audio, rng), np.zeros(FRAMES)
+        return self._with_electrical_faults(audio, rng), speech
 
-        voice = fft.rfft(cut(pick(self.speech), rng.choice(_SPEEDS)))[: len(_SPAN_HZ)]
-        voice = np.pad(voice, (0, len(_SPAN_HZ) - len(voice)))
-        dry_db = _frame_db(fft.irfft(voice)[-_CLIP - 40 : -40])
-        if rng.random() < 0.3:
-            voice *= pick(self.voicings)
-        wet = in_room(voice, room)
+    def _talker(self, response: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Speech at the microphones, and each frame's level before the room."""
+        voice = self.settings.voice
+        # Cutting or padding the spectrum resamples the speech to a span, which changes its speed.
+        spectrum = fft.rfft(self.pool.speech(voice.speeds, rng))[: len(SPAN_HZ)]
+        spectrum = np.pad(spectrum, (0, len(SPAN_HZ) - len(spectrum)))
+        dry_db = frame_db(fft.irfft(spectrum)[-CLIP - LEAD : -LEAD])  # the direct sound is late
+        if rng.random() < voice.timbre_chance:
+            spectrum *= self.pool.timbre(rng)
+        return _in_room(spectrum, response), dry_db
 
-        chance = rng.random()
-        snr_db = rng.uniform(
-            *((-17, 5) if chance < 0.27 else (0, 35) if chance < 0.95 else (35, 70))
-        )
-        noise = cut(self.white, 2 * _CLIP).reshape(2, -1)
-        if lived_in := rng.random() < 0.5:
-            spectra = fft.rfft(noise) * pick(self.colours)
-            noise = fft.irfft(
-                bank.diffuse(spectra, _CLIP_HZ, spacing_m) if rng.random() < 0.7 else spectra
-            )
-            noise += _gain(rng.uniform(-45, -10)) * cut(self.white, 2 * _CLIP).reshape(2, -1)
-            if rng.random() < 0.55:  # a source of its own, elsewhere
-                elsewhere = (room + int(rng.integers(1, len(responses)))) % len(responses)
-                noise = noise * _gain(rng.uniform(-35, -3)) + in_room(
-                    fft.rfft(cut(pick(self.sounds), _SPAN)), elsewhere
-                )
-                snr_db = max(snr_db, rng.uniform(-7, 7))
-        noise = noise * _gain(-snr_db)
+    def _noise(self, rooms: Rooms, room: int, rng: np.random.Generator) -> tuple[Array, bool]:
+        """Noise at a random level, and whether it is ambient and not white."""
+        settings = self.settings.noise
+        snr_db, noise = self._snr_db(rng), self.pool.white(2, rng)
+        ambient = rng.random() < settings.ambient_chance
+        if ambient:
+            noise = self._background(noise, rooms.spacing_m, rng)
+            if rng.random() < settings.interferer_chance:
+                elsewhere = (room + int(rng.integers(1, len(rooms)))) % len(rooms)
+                noise = noise * random_gain(settings.background_db, rng)
+                noise += _in_room(fft.rfft(self.pool.interferer(rng)), rooms.responses[elsewhere])
+                snr_db = max(snr_db, rng.uniform(*settings.lowest_interferer_snr_db))
+        return noise * gain(-snr_db), ambient
 
-        wet_db = _frame_db(wet[0])  # an utterance has 0 dB, and its loudest frame about 8
-        audible = wet_db > _frame_db(noise[0]) - 8
-        speech = np.where(
-            (dry_db > -17) & audible, 1, np.where((dry_db < -27) & (wet_db < -20), 0, np.nan)
-        )
-        if lived_in and rng.random() < 0.12:
-            wet, speech = 0 * wet, np.zeros(FRAMES)
+    def _snr_db(self, rng: np.random.Generator) -> float:
+        shares, ranges = zip(*self.settings.noise.snr_db, strict=True)
+        return float(rng.uniform(*ranges[rng.choice(len(ranges), p=shares)]))
 
-        audio = wet + noise
-        if rng.random() < (0.7 if lived_in else 0.15):
-            audio = self._through_microphones(audio, [pick(self.curves) for _ in range(3)], rng)
-        if lived_in and rng.random() < 0.03:  # a dead microphone hears no talker
-            hiss = fft.irfft(
-                fft.rfft(cut(self.white, _CLIP)) * pick(self.colours) ** rng.choice([0, 1]).item()
-            )
-            audio[rng.integers(2)], speech = hiss, np.zeros(FRAMES)
-        if rng.random() < 0.08:
-            audio += cut(pick(self.hums), _CLIP) * _gain(rng.uniform(-25, 25))
-        if rng.random() < 0.04:
-            limit = np.float32(np.abs(audio).max() * rng.uniform(0.03, 0.6))
-            audio = np.clip(audio, -limit, limit)
-        return audio.T, speech
+    def _background(self, white: Array, spacing_m: float, rng: np.random.Generator) -> Array:
+        settings = self.settings.noise
+        spectra = fft.rfft(white) * self.pool.colour(rng)
+        if rng.random() < settings.diffuse_chance:
+            spectra = diffuse(spectra, CLIP_HZ, spacing_m)
+        sensor_noise = random_gain(settings.sensor_noise_db, rng) * self.pool.white(2, rng)
+        return np.asarray(fft.irfft(spectra) + sensor_noise)
 
-    @staticmethod
-    def _through_microphones(audio: Array, curves: list[Array], rng: np.random.Generator) -> Array:
-        """A shared colouring, a mismatch in gain and phase, and perhaps a band limit."""
-        shared, gain, phase = curves
-        mismatch = rng.uniform(0, 0.15) * gain + 1j * rng.uniform(0, 0.06) * phase
-        response = np.exp(rng.uniform(0, 0.5) * shared) * np.stack(
-            [1 + mismatch / 2, 1 - mismatch / 2]
-        )
-        if rng.random() < 0.4:
-            top_hz = rng.choice(
-                [rng.uniform(900, 3400), rng.uniform(3400, 4000), rng.uniform(4000, 8000)]
-            )
-            response *= np.clip((top_hz - _CLIP_HZ) / (top_hz * rng.uniform(0.03, 0.3)), 0, 1) ** 2
-            if rng.random() < 0.4:
-                response *= np.minimum(_CLIP_HZ / rng.uniform(100, 450), 1) ** 4
-        audio = fft.irfft(fft.rfft(audio) * response)
-        if rng.random() < 0.5:  # a converter's noise fills the empty band
-            audio += (
-                audio.std()
-                * _gain(rng.uniform(-75, -35))
-                * rng.standard_normal(audio.shape, np.float32)
-            )
+    def _labels(self, dry_db: Array, wet_db: Array, noise_db: Array) -> Array:
+        limits = self.settings.labels
+        audible = wet_db > noise_db + limits.speech_above_snr_db
+        speech = (dry_db > limits.speech_above_dry_db) & audible
+        pause = (dry_db < limits.pause_below_dry_db) & (wet_db < limits.pause_below_wet_db)
+        return np.select([speech, pause], [1.0, 0.0], np.nan)
+
+    def _with_dead_channel(self, audio: Array, rng: np.random.Generator) -> Array:
+        """One channel has only hiss, as often white as coloured."""
+        spectrum, colour = fft.rfft(self.pool.white(1, rng)[0]), self.pool.colour(rng)
+        hiss = fft.irfft(spectrum * colour if rng.integers(2) else spectrum)
+        audio = audio.copy()
+        audio[rng.integers(2)] = hiss
         return audio
+
+    def _with_electrical_faults(self, audio: Array, rng: np.random.Generator) -> Array:
+        faults = self.settings.faults
+        if rng.random() < faults.hum_chance:
+            audio = audio + self.pool.hum(rng) * random_gain(faults.hum_db, rng)
+        if rng.random() < faults.clipping_chance:
+            limit = np.float32(np.abs(audio).max() * rng.uniform(*faults.clipping_level))
+            audio = np.clip(audio, -limit, limit)
+        return audio
+
+
+def _in_room(spectrum: Array, response: Array) -> Array:
+    """A span's spectrum to a clip at the two microphones. What wraps around ends before it."""
+    transfer = fft.rfft(response.astype(np.float32), SPAN)
+    return np.asarray(fft.irfft(spectrum * transfer)[:, -CLIP:])

@@ -9,6 +9,9 @@ from pgcc.geometry.pair import SAMPLE_RATE
 LENGTH = 32_768
 _TIME_S = np.arange(LENGTH, dtype=np.float32) / SAMPLE_RATE
 _HZ = fft.rfftfreq(LENGTH, 1 / SAMPLE_RATE)
+_TILT_DB_PER_OCTAVE = (-9, 1.5)
+_HIGHEST_TONE_HZ = 7900  # a higher one would alias
+_MAINS_HZ = (50, 60)
 
 
 def smooth_curve(hz: Array, knots: int, rng: np.random.Generator) -> Array:
@@ -20,73 +23,83 @@ def smooth_curve(hz: Array, knots: int, rng: np.random.Generator) -> Array:
 
 def colour(hz: Array, rng: np.random.Generator) -> Array:
     """A random magnitude response of unit power, from a rumble to a hiss."""
-    decibels = rng.uniform(-9, 1.5) * np.log2(hz + rng.uniform(30, 400))
-    decibels += rng.uniform(0, 6) * smooth_curve(hz, 7, rng) + rng.uniform(0, 4) * smooth_curve(
-        hz, 40, rng
-    )
+    decibels = rng.uniform(*_TILT_DB_PER_OCTAVE) * np.log2(hz + rng.uniform(30, 400))
+    humps_db = rng.uniform(0, 6) * smooth_curve(hz, 7, rng)
+    ripple_db = rng.uniform(0, 4) * smooth_curve(hz, 40, rng)
+    decibels += humps_db + ripple_db
     gain = 10 ** (decibels / 20) * hz / (hz + 40)
     return np.asarray(gain / np.sqrt(np.mean(gain**2)), np.float32)
 
 
-def _unit(sound: Array) -> Array:
+def _unit_power(sound: Array) -> Array:
     return np.asarray(sound / (sound.std() + 1e-12), np.float32)
 
 
-def _rush(rng: np.random.Generator) -> Array:
-    return _unit(fft.irfft(fft.rfft(rng.standard_normal(LENGTH, np.float32)) * colour(_HZ, rng)))
+def _coloured_noise(rng: np.random.Generator) -> Array:
+    return _unit_power(
+        fft.irfft(fft.rfft(rng.standard_normal(LENGTH, np.float32)) * colour(_HZ, rng))
+    )
 
 
 def _tones(hz: Array, gains: Array, rng: np.random.Generator) -> Array:
     phase = np.outer(2 * np.pi * hz, _TIME_S) + rng.uniform(0, 2 * np.pi, (len(hz), 1))
-    return _unit((gains * (hz < 7900)) @ np.sin((phase % (2 * np.pi)).astype(np.float32)))
-
-
-def _clatter(rng: np.random.Generator) -> Array:
-    """Knocks and rings: bursts that decay through a few resonances."""
-    sound, rush = np.zeros(LENGTH, np.float32), _rush(rng)
-    for start in rng.integers(0, LENGTH - 100, rng.integers(3, 16)):
-        modes = np.exp(
-            rng.uniform(np.log(rng.choice([150, 900])), np.log(7800), rng.integers(1, 8))
-        )
-        ring = _tones(modes, rng.lognormal(0, 1, len(modes)), rng) * np.exp(
-            -_TIME_S / rng.uniform(0.005, 0.15)
-        )
-        knock = np.roll(rush, start) * np.exp(-_TIME_S / np.exp(rng.uniform(-7, -2.5)))
-        sound[start:] += (
-            rng.lognormal(0, 0.8) * (rng.lognormal(-0.5, 1.5) * ring + knock)[: LENGTH - start]
-        )
-    return _unit(sound)
+    return _unit_power(
+        (gains * (hz < _HIGHEST_TONE_HZ)) @ np.sin((phase % (2 * np.pi)).astype(np.float32))
+    )
 
 
 def hum(rng: np.random.Generator) -> Array:
+    """``LENGTH`` samples of mains hum, of unit power."""
     harmonics = np.arange(1, rng.choice([2, 4, 8, 16, 40]))
     gains = rng.lognormal(0, 0.5, len(harmonics)) / harmonics ** rng.uniform(0.5, 2)
-    return _tones(rng.choice([50, 60]) * harmonics, gains, rng)
+    return _tones(rng.choice(_MAINS_HZ) * harmonics, gains, rng)
+
+
+def _white(_noise: Array, rng: np.random.Generator) -> Array:
+    return _unit_power(rng.standard_normal(LENGTH))
+
+
+def _steady(noise: Array, _rng: np.random.Generator) -> Array:
+    return noise
+
+
+def _machine(noise: Array, rng: np.random.Generator) -> Array:
+    """A fan or a motor: tones in noise, as often harmonic as not."""
+    count = rng.integers(1, 12)
+    if rng.random() < 0.5:
+        hz = rng.uniform(25, 500) * np.arange(1, count + 1)
+    else:
+        hz = np.exp(rng.uniform(4, 8.9, count))
+    level = rng.lognormal(-0.7, 1)
+    return _unit_power(noise + level * _tones(hz, rng.lognormal(0, 1, count) / np.sqrt(hz), rng))
+
+
+def _scraping(noise: Array, rng: np.random.Generator) -> Array:
+    """Something that scrapes or splashes: noise whose level wanders."""
+    knots = rng.integers(6, 200)
+    envelope = np.interp(_TIME_S, np.linspace(0, _TIME_S[-1], knots), rng.lognormal(0, 0.9, knots))
+    return _unit_power(noise * envelope)
+
+
+def _clatter(noise: Array, rng: np.random.Generator) -> Array:
+    """Knocks and rings, over fainter noise: bursts that decay through a few resonances."""
+    sound, burst = np.zeros(LENGTH, np.float32), _coloured_noise(rng)
+    for start in rng.integers(0, LENGTH - 100, rng.integers(3, 16)):
+        lowest_hz = rng.choice([150, 900])
+        modes_hz = np.exp(rng.uniform(np.log(lowest_hz), np.log(7800), rng.integers(1, 8)))
+        ring = _tones(modes_hz, rng.lognormal(0, 1, len(modes_hz)), rng)
+        ring = ring * np.exp(-_TIME_S / rng.uniform(0.005, 0.15))
+        knock = np.roll(burst, start) * np.exp(-_TIME_S / np.exp(rng.uniform(-7, -2.5)))
+        level, ring_level = rng.lognormal(0, 0.8), rng.lognormal(-0.5, 1.5)
+        sound[start:] += level * (ring_level * ring + knock)[: LENGTH - start]
+    return _unit_power(_unit_power(sound) + rng.lognormal(-2, 1) * noise)
+
+
+# Each kind's share of the interferers. A kind is made from coloured noise.
+_KINDS = {_white: 0.07, _steady: 0.23, _machine: 0.25, _scraping: 0.15, _clatter: 0.3}
 
 
 def interference(rng: np.random.Generator) -> Array:
-    """``LENGTH`` samples of unit power."""
-    kind, rush = rng.random(), _rush(rng)
-    if kind < 0.07:
-        return _unit(rng.standard_normal(LENGTH))
-    if kind < 0.3:
-        return rush
-    if kind < 0.55:  # a fan or a motor
-        count = rng.integers(1, 12)
-        lines = (
-            rng.uniform(25, 500) * np.arange(1, count + 1)
-            if rng.random() < 0.5
-            else np.exp(rng.uniform(4, 8.9, count))
-        )
-        return _unit(
-            rush
-            + rng.lognormal(-0.7, 1)
-            * _tones(lines, rng.lognormal(0, 1, count) / np.sqrt(lines), rng)
-        )
-    if kind < 0.7:  # something that scrapes or splashes
-        knots = rng.integers(6, 200)
-        return _unit(
-            rush
-            * np.interp(_TIME_S, np.linspace(0, _TIME_S[-1], knots), rng.lognormal(0, 0.9, knots))
-        )
-    return _unit(_clatter(rng) + rng.lognormal(-2, 1) * rush)
+    """``LENGTH`` samples of a random kind of sound, of unit power."""
+    kind = list(_KINDS)[rng.choice(len(_KINDS), p=list(_KINDS.values()))]
+    return kind(_coloured_noise(rng), rng)

@@ -1,0 +1,86 @@
+"""How often, and how strongly, each thing happens to a training clip.
+
+The defaults trained the shipped weights. A `Range` is drawn from uniformly, and a chance is a
+probability for each clip. Levels are in dB, against an utterance's mean power unless they say
+otherwise; an utterance's loudest frame has about 8.
+"""
+
+from dataclasses import dataclass, field
+
+Range = tuple[float, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Voice:
+    """What makes a few speakers sound like many."""
+
+    # One is picked. They shift pitch and pace alike, and each makes an FFT of a fast length.
+    speeds: tuple[float, ...] = (0.84375, 0.9, 0.94921875, 1, 1, 1, 1.0546875, 1.125, 1.2)
+    timbre_chance: float = 0.3  # of a random filter on the voice
+
+
+@dataclass(frozen=True, kw_only=True)
+class Noise:
+    """A clip has either white noise, as simulations do, or the ambient noise of a real place."""
+
+    # (share of the clips, range): buried speech, the usual, and a studio.
+    snr_db: tuple[tuple[float, Range], ...] = ((0.27, (-17, 5)), (0.68, (0, 35)), (0.05, (35, 70)))
+    ambient_chance: float = 0.5
+
+    # The rest is about ambient clips. Their background is coloured noise.
+    diffuse_chance: float = 0.7  # it comes from all around; else the channels are independent
+    sensor_noise_db: Range = (-45, -10)  # white, against the background
+    interferer_chance: float = 0.55  # of a noise source with a place of its own
+    background_db: Range = (-35, -3)  # against the interferer
+    lowest_interferer_snr_db: Range = (-7, 7)  # a far louder interferer would hide the talker
+    no_talker_chance: float = 0.12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Microphones:
+    """Imperfect microphones. The first three ranges scale random curves over frequency."""
+
+    ambient_chance: float = 0.7  # that a clip with ambient noise goes through them
+    white_chance: float = 0.15  # and one with white noise
+    gain_mismatch: Range = (0, 0.15)  # between the two, as a share of the gain
+    phase_mismatch_rad: Range = (0, 0.06)
+    colouring_nepers: Range = (0, 0.5)  # the same in both
+    low_pass_chance: float = 0.4
+    # One is picked: muffled, a telephone, and wide band.
+    low_pass_hz: tuple[Range, ...] = ((900, 3400), (3400, 4000), (4000, 8000))
+    low_pass_slope: Range = (0.03, 0.3)  # its width, as a share of the cut-off
+    high_pass_chance: float = 0.4  # where there is a low-pass
+    high_pass_hz: Range = (100, 450)
+    converter_noise_chance: float = 0.5  # it fills the band that the filters emptied
+    converter_noise_db: Range = (-75, -35)  # against the clip
+
+
+@dataclass(frozen=True, kw_only=True)
+class Faults:
+    dead_channel_chance: float = 0.03  # in a clip with ambient noise
+    hum_chance: float = 0.08  # mains hum, the same in both channels
+    hum_db: Range = (-25, 25)
+    clipping_chance: float = 0.04
+    clipping_level: Range = (0.03, 0.6)  # as a share of the clip's peak
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labels:
+    """Which frames count as speech, and which as none. Those between get no label.
+
+    *Dry* is the talker's own signal, and *wet* is what reaches the first microphone.
+    """
+
+    speech_above_dry_db: float = -17
+    speech_above_snr_db: float = -8  # wet, against the frame's noise
+    pause_below_dry_db: float = -27
+    pause_below_wet_db: float = -20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Augmentation:
+    voice: Voice = field(default_factory=Voice)
+    noise: Noise = field(default_factory=Noise)
+    microphones: Microphones = field(default_factory=Microphones)
+    faults: Faults = field(default_factory=Faults)
+    labels: Labels = field(default_factory=Labels)
