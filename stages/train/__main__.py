@@ -1,24 +1,27 @@
-"""Feature matrices to a trained network: ``python -m stages.train <name in networks>``."""
+"""``python -m stages.train <name in networks>``."""
 
-import sys
+from functools import partial
 
-from pgcc.lab.models.paper.regression import Regression
-from stages import paths
-from stages.fitting import train_seeds
-from stages.params import Params
-from stages.running import run
+from pgcc.errors import InputError
+from pgcc.lab.models.paper.task import RegressionSettings, regression_task
+from pgcc.lab.training.run import train_and_export
+from stages.common import paths
+from stages.common.running import run
+from stages.train.settings import TrainSettings
 
 
-def main(params: Params) -> None:
-    name = sys.argv[1]
-    code, features = params.networks[name].code, paths.features(params.networks[name].features)
-    settings = params.train.model_dump() | params.sizes.train.model_dump()
-    train_seeds(
-        name,
-        lambda seed: Regression(code, features, seed=seed, **settings),
-        params,
-        settings,
-        [code, features],
+def main(name: str) -> None:
+    settings = TrainSettings.load()
+    if name not in settings.networks:
+        known = ", ".join(settings.networks)
+        raise InputError(f"{paths.PARAMS}: networks: {name!r} is not one of {known}")
+    network = settings.networks[name]
+    regression = RegressionSettings(**settings.train.model_dump(), **settings.size.model_dump())
+    train_and_export(
+        partial(regression_task, network.code, paths.features(network.features), regression),
+        {seed: paths.model(name, seed) for seed in settings.trainer.seeds_from(settings.seed)},
+        settings.trainer,
+        paths.CHECKPOINTS,
     )
 
 

@@ -1,23 +1,22 @@
-"""Speech and random rooms to our network."""
+from functools import partial
 
 from pgcc.lab.data.corpus import Corpus
-from pgcc.lab.models.evidence.module import EvidenceLesson
-from stages import paths
-from stages.fitting import train_seeds
-from stages.params import Params
-from stages.running import run
+from pgcc.lab.models.evidence.task import EvidenceSettings, evidence_task
+from pgcc.lab.training.run import train_and_export
+from stages.common import paths
+from stages.common.running import run
+from stages.train_evidence.settings import TrainEvidenceSettings
 
 
-def main(params: Params) -> None:
-    corpus = Corpus.open(paths.CORPUS)
-    settings = params.evidence.model_dump() | params.sizes.evidence.model_dump()
-    inputs = [paths.BANK, *sorted(path for path in paths.CORPUS.rglob("*") if path.is_file())]
-    train_seeds(
-        paths.EVIDENCE,
-        lambda seed: EvidenceLesson(corpus, paths.BANK, seed=seed, **settings),
-        params,
-        settings,
-        inputs,
+def main() -> None:
+    settings = TrainEvidenceSettings.load()
+    evidence = EvidenceSettings(**settings.evidence.model_dump(), **settings.size.model_dump())
+    seeds = settings.trainer.seeds_from(settings.seed)
+    train_and_export(
+        partial(evidence_task, Corpus.open(paths.CORPUS), paths.BANK, evidence),
+        {seed: paths.model(paths.EVIDENCE, seed) for seed in seeds},
+        settings.trainer,
+        paths.CHECKPOINTS,
     )
 
 

@@ -1,10 +1,14 @@
+import numpy as np
 import pytest
 import torch
-from torch.nn import functional
 
-from pgcc.lab.models.evidence.muon import orthogonalised
-from pgcc.lab.models.paper import winograd
+from pgcc.features.spectra import split_frames
+from pgcc.lab.augmentation.mixing import Clips
+from pgcc.lab.models.evidence.data import as_batch
+from pgcc.lab.models.evidence.network import EvidenceNet
+from pgcc.lab.models.evidence.optimiser import orthogonalised, warm_up_and_decay
 from pgcc.lab.models.paper.cnn import Network
+from tests.signals import planted
 
 
 def test_the_papers_cnn_has_4_19_million_parameters():
@@ -19,35 +23,40 @@ def test_any_matrix_size_gives_one_delay_a_frame(shape):
     assert network(matrices).shape == network.eval()(matrices).shape == (3,)
 
 
-@pytest.mark.parametrize("shape", [(3, 3), (3, 11), (11, 19), (21, 15)])
-def test_winograd_is_a_convolution_forward_and_back(shape):
+def outputs(network, audio):
+    frames = split_frames(audio[8192:16384].astype(np.float32), 1024)
+    batch = as_batch(Clips(frames, np.zeros(1), np.ones(8), spacing_m=0.2))
+    with torch.no_grad():
+        return network(**batch.inputs)
+
+
+@pytest.fixture
+def untrained():
     torch.manual_seed(0)
-    x, weight = (
-        torch.randn(2, 5, *shape, requires_grad=True),
-        torch.randn(7, 5, 3, 3, requires_grad=True),
-    )
-    ours, plain = (
-        winograd.convolve(x.permute(2, 3, 0, 1), weight).permute(2, 3, 0, 1),
-        functional.conv2d(x, weight),
-    )
-    torch.testing.assert_close(ours, plain, atol=1e-3, rtol=0)
-    torch.testing.assert_close(
-        *(torch.autograd.grad(y.square().mean(), (x, weight)) for y in (ours, plain)),
-        atol=1e-3,
-        rtol=0,
-    )
+    return EvidenceNet(16).eval()
 
 
-def test_both_training_paths_give_the_same_network():
-    network, matrices = Network(11, 19), torch.randn(8, 11, 19)
-    outputs = []
-    for network.unpadded in (True, False):
-        torch.manual_seed(0)
-        outputs.append(network(matrices))
-    torch.testing.assert_close(*outputs, atol=1e-3, rtol=0)
+def test_swapping_the_channels_mirrors_our_networks_scores(untrained):
+    alone, increment, speech = outputs(untrained, planted(3.3))
+    swapped = outputs(untrained, planted(3.3)[:, ::-1])
+    assert (alone - alone.flip(1)).abs().max() > 0.1
+    mirrored = (alone.flip(1), increment.flip(1), speech)
+    torch.testing.assert_close(swapped, mirrored, atol=1e-3, rtol=0)
+
+
+def test_a_channels_gain_changes_none_of_our_networks_scores(untrained):
+    quiet = outputs(untrained, planted(3.3) * [0.01, 0.5])
+    torch.testing.assert_close(quiet, outputs(untrained, planted(3.3)), atol=1e-3, rtol=0)
 
 
 def test_muon_evens_out_singular_values():
     torch.manual_seed(0)
     values = torch.linalg.svdvals(orthogonalised(torch.randn(40, 10) * torch.logspace(-1, 0, 10)))
     assert 0.6 < values.min() < values.max() < 1.25
+
+
+@pytest.mark.parametrize(
+    ("progress", "factor"), [(0, 0), (0.01, 0.5), (0.1, 1), (0.6, 0.5), (1, 0)]
+)
+def test_the_learning_rate_rises_holds_and_falls(progress, factor):
+    assert warm_up_and_decay(progress) == pytest.approx(factor)

@@ -1,1 +1,1 @@
-"""Networks."""
+"""The networks. Each folder has a network, its data and its loss, which its ``task.py`` joins."""

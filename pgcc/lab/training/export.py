@@ -1,53 +1,58 @@
 """A trained network to an ONNX file that describes itself."""
 
+import io
 import warnings
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
 
-from pgcc.lab.common.storage import whole
-from pgcc.models import runtime as models
+from pgcc.lab.common.storage import atomic_write
+from pgcc.lab.training.task import Signature
+from pgcc.models import runtime
 from pgcc.models.card import METADATA_KEY, ModelCard
 
+_TOLERANCE = 1e-3  # of an output's largest value
 
-def export(
-    network: nn.Module,
-    example: dict[str, Tensor],
-    axes: dict[str, dict[int, str]],
-    card: dict[str, Any],
-    path: Path,
-) -> None:
-    """Write the model, unless onnxruntime's answers differ from torch's.
 
-    ``axes`` names the axes that may vary, for the inputs and then the outputs.
-    """
-    with whole(path) as partial:
-        with warnings.catch_warnings(action="ignore"):
-            # The tracing exporter takes a tenth of dynamo's time and records no source paths.
-            torch.onnx.export(
-                network,
-                tuple(example.values()),
-                partial,
-                input_names=list(example),
-                output_names=[name for name in axes if name not in example],
-                dynamic_axes=axes,
-                opset_version=17,
-                dynamo=False,
-            )
-        graph = onnx.load(partial, "protobuf")
-        onnx.helper.set_model_props(graph, {METADATA_KEY: ModelCard(**card).to_json()})
+def export(network: nn.Module, signature: Signature, card: ModelCard, path: Path) -> None:
+    """Write the model, unless onnxruntime's answers differ from torch's."""
+    network.cpu().eval()
+    graph = _traced(network, signature)
+    onnx.helper.set_model_props(graph, {METADATA_KEY: card.to_json()})
+    with atomic_write(path) as partial:
         partial.write_bytes(graph.SerializeToString())
+        _assert_same_outputs(runtime.load(partial), network, signature.example)
 
-        with torch.no_grad():
-            expected = network(*example.values())
-        found = models.load(partial).run({name: value.numpy() for name, value in example.items()})
-        for ours, torchs in zip(
-            found, expected if isinstance(expected, tuple) else [expected], strict=True
-        ):
-            np.testing.assert_allclose(
-                ours, torchs.numpy(), rtol=1e-3, atol=1e-3 * max(1, torchs.abs().max().item())
-            )
+
+def _traced(network: nn.Module, signature: Signature) -> onnx.ModelProto:
+    content = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):
+        # The tracing exporter takes a tenth of dynamo's time and records no source paths.
+        torch.onnx.export(
+            network,
+            tuple(signature.example.values()),
+            content,  # type: ignore[arg-type]
+            input_names=list(signature.example),
+            output_names=list(signature.output_axes),
+            dynamic_axes=signature.input_axes | signature.output_axes,
+            opset_version=17,
+            dynamo=False,
+        )
+    return onnx.load_from_string(content.getvalue())
+
+
+def _assert_same_outputs(
+    model: runtime.Model, network: nn.Module, example: dict[str, Tensor]
+) -> None:
+    with torch.no_grad():
+        outputs = network(*example.values())
+    expected = outputs if isinstance(outputs, tuple) else (outputs,)
+    found = model.run({name: value.numpy() for name, value in example.items()})
+    for exported, original in zip(found, expected, strict=True):
+        scale = max(1, original.abs().max().item())
+        np.testing.assert_allclose(
+            exported, original.numpy(), rtol=_TOLERANCE, atol=_TOLERANCE * scale
+        )

@@ -39,12 +39,16 @@ def _steer(real: Tensor, imag: Tensor, steering: Tensor, heads: int, bins: int) 
 
 
 class EvidenceNet(nn.Module):
-    """The inputs of `pgcc.cells` to three outputs for each frame.
+    """The inputs of `pgcc.features.cells` to three outputs for each frame.
 
     ``alone`` is the log-likelihood over lags given this frame and no other. ``increment`` is
     what the frame adds to its neighbours, which share its echoes and so its mistakes.
     ``speech`` is the log-odds that someone is talking.
     """
+
+    # Dilated, channels-last convolutions like these have failed to learn in bf16 on a CPU, for a
+    # cause that is unknown. So `precision: auto` keeps this network in float32.
+    learns_in_cpu_bf16 = False
 
     def __init__(self, channels: int) -> None:
         super().__init__()

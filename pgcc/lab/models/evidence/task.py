@@ -1,0 +1,108 @@
+"""Training our network on speech in random rooms."""
+
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from pathlib import Path
+
+from pgcc import features
+from pgcc.geometry import pair
+from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE
+from pgcc.lab import augmentation
+from pgcc.lab.augmentation import bank
+from pgcc.lab.augmentation.mixing import Mixer
+from pgcc.lab.augmentation.pool import SoundPool
+from pgcc.lab.augmentation.settings import Augmentation
+from pgcc.lab.common import seeding
+from pgcc.lab.data.corpus import Corpus, read_mono
+from pgcc.lab.models.evidence.data import TrainingBatches, ValidationBatches, split_rooms
+from pgcc.lab.models.evidence.loss import evidence_loss
+from pgcc.lab.models.evidence.network import EvidenceNet
+from pgcc.lab.models.evidence.optimiser import Muon, warm_up_and_decay
+from pgcc.lab.training.data import Batch, DataModule
+from pgcc.lab.training.module import Optimisation, SupervisedModule, seeded_network
+from pgcc.lab.training.task import Signature, Task
+from pgcc.models.card import ModelCard
+
+_CODE = (
+    Path(__file__).parent,
+    Path(augmentation.__file__).parent,
+    Path(features.__file__).parent,
+    Path(pair.__file__),
+)
+_MOST_TRAINING_SOUNDS, _MOST_VALIDATION_SOUNDS = 1500, 100  # they are held in memory
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvidenceSettings:
+    epochs: int
+    steps: int  # batches in an epoch
+    learning_rate: float  # at its highest
+    channels: int  # the network's width
+    clips: int = 24  # in a batch
+    weight_decay: float = 0.03
+    max_gradient_norm: float = 2
+    augmentation: Augmentation = field(default_factory=Augmentation)
+
+
+def evidence_task(corpus: Corpus, bank_file: Path, settings: EvidenceSettings, seed: int) -> Task:
+    data = _data(corpus, bank_file, settings, seed)
+    network = seeded_network(partial(EvidenceNet, settings.channels), seed)
+    optimisation = Optimisation(
+        partial(Muon, learning_rate=settings.learning_rate, decay=settings.weight_decay),
+        schedule=warm_up_and_decay,
+        max_gradient_norm=settings.max_gradient_norm,
+    )
+    return Task(
+        module=SupervisedModule(network, evidence_loss, optimisation, seed),
+        data=data,
+        epochs=settings.epochs,
+        card=ModelCard(
+            kind="evidence",
+            sample_rate=SAMPLE_RATE,
+            frame_length=FRAME_LENGTH,
+            spacing_range_m=bank.SPACING_RANGE_M,
+            corpus=corpus.name,
+            speakers=tuple(corpus.speakers("train", "validation")),
+            training=asdict(settings) | {"seed": seed},
+        ),
+        signature=_signature(data.validation[len(data.validation) // 2]),
+        sources=(corpus.folder, bank_file, *_CODE),
+    )
+
+
+def _data(corpus: Corpus, bank_file: Path, settings: EvidenceSettings, seed: int) -> DataModule:
+    def mixer(split: str, sounds: int) -> Mixer:
+        speech = [read_mono(corpus.folder / each.file, SAMPLE_RATE) for each in corpus.split(split)]
+        pool = SoundPool(speech, sounds, seeding.generator(seed, "sounds", split))
+        return Mixer(pool, settings.augmentation)
+
+    training_rooms, validation_rooms = split_rooms(bank.read(bank_file))
+    # Sounds take time to synthesise, so a short run gets few.
+    training_sounds = min(settings.epochs * settings.steps // 2 + 8, _MOST_TRAINING_SOUNDS)
+    validation_sounds = min(2 * len(validation_rooms), _MOST_VALIDATION_SOUNDS)
+    return DataModule(
+        TrainingBatches(
+            mixer("train", training_sounds),
+            training_rooms,
+            steps=settings.steps,
+            clips=settings.clips,
+            seed=seed,
+        ),
+        ValidationBatches(mixer("validation", validation_sounds), validation_rooms, seed=seed),
+    )
+
+
+def _signature(example: Batch) -> Signature:
+    by_frame, by_frame_and_lag = {0: "frames"}, {0: "frames", 1: "lags"}
+    return Signature(
+        example.inputs,
+        input_axes={
+            "cues": by_frame,
+            "real": by_frame,
+            "imag": by_frame,
+            "short_steering": {2: "lags"},
+            "long_steering": {2: "lags"},
+            "places": {0: "lags"},
+        },
+        output_axes={"alone": by_frame_and_lag, "increment": by_frame_and_lag, "speech": by_frame},
+    )
