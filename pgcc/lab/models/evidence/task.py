@@ -1,5 +1,6 @@
 """Training our network on speech in random rooms."""
 
+import inspect
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,16 +19,19 @@ from pgcc.lab.models.evidence.data import TrainingBatches, ValidationBatches, sp
 from pgcc.lab.models.evidence.loss import evidence_loss
 from pgcc.lab.models.evidence.network import EvidenceNet
 from pgcc.lab.models.evidence.optimiser import Muon, warm_up_and_decay
+from pgcc.lab.rooms import acoustics
 from pgcc.lab.training.data import Batch, DataModule
 from pgcc.lab.training.module import Optimisation, SupervisedModule, seeded_network
 from pgcc.lab.training.task import Signature, Task
 from pgcc.models.card import ModelCard
 
-_CODE = (
+_CODE = (  # what a checkpoint depends on, besides `pgcc.lab.training`
     Path(__file__).parent,
     Path(augmentation.__file__).parent,
     Path(features.__file__).parent,
     Path(pair.__file__),
+    Path(acoustics.__file__),
+    Path(inspect.getfile(read_mono)),
 )
 _MOST_TRAINING_SOUNDS, _MOST_VALIDATION_SOUNDS = 1500, 100  # they are held in memory
 
