@@ -2,6 +2,7 @@
 
 from pgcc.api import ArrayStream, Stream, estimate, locate
 from pgcc.errors import InputError, SignalWarning
+from pgcc.geometry.body import Sphere
 from pgcc.geometry.mic_array import MicArray
 from pgcc.results import Bearings, Track
 
@@ -12,6 +13,7 @@ __all__ = [
     "InputError",
     "MicArray",
     "SignalWarning",
+    "Sphere",
     "Stream",
     "Track",
     "estimate",

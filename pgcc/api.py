@@ -9,7 +9,8 @@ from pgcc.estimation.analysis import Analysis, Options
 from pgcc.estimation.array import array_analysis
 from pgcc.estimation.methods import Choice
 from pgcc.estimation.pair import pair_analysis
-from pgcc.geometry.mic_array import MicArray, Positions
+from pgcc.geometry.array_file import ArrayChoice, chosen_array, chosen_pair
+from pgcc.geometry.mic_array import Positions
 from pgcc.geometry.pair import SPEED_OF_SOUND
 from pgcc.io.audio import Source, open_recording
 from pgcc.results import Bearings, Series, Track
@@ -20,7 +21,8 @@ S = TypeVar("S", bound=Series)
 def estimate(
     source: Source,
     *,
-    spacing_m: float,
+    spacing_m: float | None = None,
+    array: ArrayChoice | None = None,
     sample_rate: float | None = None,
     channels: Sequence[int] | None = None,
     method: Choice = "pgcc-offline",
@@ -32,6 +34,7 @@ def estimate(
     Args:
         source: A path, one path a microphone, or an array of ``(samples, channels)``.
         spacing_m: The distance between the two microphones.
+        array: In its place, a preset's name, an array file or a `MicArray`.
         sample_rate: In Hz; an array needs it.
         channels: The two channels to use, counted from 0.
         method: ``gcc-phat``, ``pgcc-frame``, ``pgcc-causal``, ``pgcc-offline`` or a model's path.
@@ -42,7 +45,7 @@ def estimate(
         InputError: The audio or a setting is malformed.
         OSError: A file cannot be opened.
     """
-    mics = MicArray.pair(spacing_m, channels=channels)
+    mics = chosen_pair(array, spacing_m, channels)
     options = Options(methods.resolve(method, "offline"), speed_of_sound, gate)
     with open_recording(source, sample_rate) as recording:
         analysis = pair_analysis(mics, recording.sample_rate, options)
@@ -52,7 +55,8 @@ def estimate(
 def locate(
     source: Source,
     *,
-    mics_m: Positions,
+    array: ArrayChoice | None = None,
+    mics_m: Positions | None = None,
     sample_rate: float | None = None,
     channels: Sequence[int] | None = None,
     method: Choice = "pgcc-offline",
@@ -61,10 +65,11 @@ def locate(
 ) -> Bearings:
     """The direction of a talker, for each 64 ms frame.
 
-    ``mics_m`` has the ``(x, y)`` or ``(x, y, z)`` of each channel, or of each of ``channels``.
-    The other arguments are those of `estimate`.
+    ``array`` is a preset's name, an array file or a `MicArray`. In its place, ``mics_m`` has the
+    ``(x, y)`` or ``(x, y, z)`` of each channel, or of each of ``channels``. The other arguments
+    are those of `estimate`.
     """
-    mics = MicArray(mics_m, channels=channels)
+    mics = chosen_array(array, mics_m, channels)
     options = Options(methods.resolve(method, "offline"), speed_of_sound, gate)
     with open_recording(source, sample_rate) as recording:
         analysis = array_analysis(mics, recording.sample_rate, options)
@@ -93,14 +98,15 @@ class Stream(_Stream[Track]):
     def __init__(
         self,
         sample_rate: float,
-        spacing_m: float,
+        spacing_m: float | None = None,
         *,
+        array: ArrayChoice | None = None,
         channels: Sequence[int] | None = None,
         method: Choice = "pgcc-causal",
         speed_of_sound: float = SPEED_OF_SOUND,
         gate: bool = True,
     ) -> None:
-        mics = MicArray.pair(spacing_m, channels=channels)
+        mics = chosen_pair(array, spacing_m, channels)
         options = Options(methods.resolve_live(method), speed_of_sound, gate, live=True)
         super().__init__(pair_analysis(mics, sample_rate, options))
 
@@ -111,13 +117,14 @@ class ArrayStream(_Stream[Bearings]):
     def __init__(
         self,
         sample_rate: float,
-        mics_m: Positions,
+        mics_m: Positions | None = None,
         *,
+        array: ArrayChoice | None = None,
         channels: Sequence[int] | None = None,
         method: Choice = "pgcc-causal",
         speed_of_sound: float = SPEED_OF_SOUND,
         gate: bool = True,
     ) -> None:
-        mics = MicArray(mics_m, channels=channels)
+        mics = chosen_array(array, mics_m, channels)
         options = Options(methods.resolve_live(method), speed_of_sound, gate, live=True)
         super().__init__(array_analysis(mics, sample_rate, options))

@@ -39,7 +39,7 @@ class Series:
         answers: dict[str, Any] = {
             name: np.where(self.active, values, np.nan)
             for name, values in self._arrays().items()
-            if name not in ("time_s", "active")
+            if name != "time_s" and values.dtype != bool
         }
         return replace(self, **answers)
 
@@ -55,17 +55,32 @@ class Series:
 
         It is the answer that most active frames support. The spread is a typical such frame's.
         """
-        answer, agreeing = self._consensus() if self.active.any() else ({}, np.zeros(0))
-        blank = {name: np.nan for name in self.columns() if name not in ("time_s", "active")}
-        counts = {
+        answers = {
+            name: values[self.active]
+            for name, values in self.columns().items()
+            if name not in ("time_s", "active")
+        }
+        summary, agreeing = dict.fromkeys(answers, np.nan), np.zeros(0, bool)
+        if self.active.any():
+            frame, agreeing = self._consensus()
+            for name, values in answers.items():
+                typical = name.startswith(("std", "elevation"))
+                summary[name] = _median(values[agreeing]) if typical else float(values[frame])
+        return summary | {
             "frames": len(self),
             "active_frames": int(self.active.sum()),
             "agreeing_frames": int(agreeing.sum()),
         }
-        return blank | answer | counts
 
-    def _consensus(self) -> tuple[dict[str, float], Array]:
+    def _consensus(self) -> tuple[int, Array]:
+        """`consensus` among the active frames."""
         raise NotImplementedError
+
+
+def _median(values: Array) -> float:
+    """NaN if most of the values are."""
+    known = values[np.isfinite(values)]
+    return float(np.median(known)) if 2 * len(known) >= len(values) else np.nan
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -75,67 +90,55 @@ class Track(Series):
     tdoa_s: Array
     angle_deg: Array
     std_s: Array
+    past_limit: Array  # whether the delay is longer than the geometry allows, so has no angle
     pair: Pair
 
+    def gated(self) -> Self:
+        gated = super().gated()
+        return replace(gated, angle_deg=np.where(self.past_limit, np.nan, gated.angle_deg))
+
     def columns(self) -> dict[str, Array]:
-        delays = {
+        return {
+            "time_s": self.time_s,
             "tdoa_ms": self.tdoa_s * 1e3,
             "angle_deg": self.angle_deg,
             "std_ms": self.std_s * 1e3,
+            "active": self.active,
         }
-        return {"time_s": self.time_s, **delays, "active": self.active}
 
-    def _consensus(self) -> tuple[dict[str, float], Array]:
-        rate, spreads_s = self.pair.sample_rate, self.std_s[self.active]
-        lag, near = consensus(
-            self.tdoa_s[self.active] * rate, spreads_s * rate, min(0.5, self.pair.max_lag / 6)
-        )
-        angle_deg = float(self.pair.angle_deg(np.array(lag)))
-        return {
-            "tdoa_ms": lag / rate * 1e3,
-            "angle_deg": angle_deg,
-            "std_ms": float(np.median(spreads_s[near])) * 1e3,
-        }, near
+    def _consensus(self) -> tuple[int, Array]:
+        lags, spreads = np.stack([self.tdoa_s, self.std_s])[:, self.active] * self.pair.sample_rate
+        return consensus(lags, spreads, min(0.5, self.pair.max_lag / 6))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Bearings(Series):
-    """An array's azimuths, counter-clockwise from +x.
+    """An array's directions. Azimuths run counter-clockwise from +x.
 
-    Microphones in a line cannot tell its two sides apart. ``half_plane_deg`` is then the range
-    that is reported, and ``mirror_deg`` the direction that is just as likely.
+    ``elevation_deg`` is above the xy plane, and NaN where the array cannot tell.
+
+    Microphones in a line, or on a board that is not level, cannot tell their two sides apart.
+    ``mirror_deg`` is then the azimuth that fits as well, and otherwise NaN. If the same side is
+    always reported, ``half_plane_deg`` is its range.
     """
 
     azimuth_deg: Array
-    std_deg: Array
+    elevation_deg: Array
+    std_deg: Array  # of the azimuth
+    mirror_deg: Array
+    has_mirror: bool = False
     half_plane_deg: tuple[float, float] | None = None
 
-    def _mirrored(self, azimuth_deg: Array) -> Array:
-        return (
-            (2 * self.half_plane_deg[0] - azimuth_deg) % 360
-            if self.half_plane_deg
-            else azimuth_deg * np.nan
-        )
-
-    @property
-    def mirror_deg(self) -> Array:
-        return self._mirrored(self.azimuth_deg)
-
     def columns(self) -> dict[str, Array]:
-        table = {
+        return {
             "time_s": self.time_s,
             "azimuth_deg": self.azimuth_deg,
             "std_deg": self.std_deg,
             "active": self.active,
+            **({"mirror_deg": self.mirror_deg} if self.has_mirror else {}),
+            "elevation_deg": self.elevation_deg,
         }
-        return table | ({"mirror_deg": self.mirror_deg} if self.half_plane_deg else {})
 
-    def _consensus(self) -> tuple[dict[str, float], Array]:
-        spreads = self.std_deg[self.active]
-        azimuth, near = consensus(
-            self.azimuth_deg[self.active], spreads, _AGREEMENT_DEG, circular=True
-        )
-        answer = {"azimuth_deg": azimuth % 360, "std_deg": float(np.median(spreads[near]))}
-        return answer | (
-            {"mirror_deg": float(self._mirrored(np.array(azimuth)))} if self.half_plane_deg else {}
-        ), near
+    def _consensus(self) -> tuple[int, Array]:
+        azimuths, spreads = self.azimuth_deg[self.active], self.std_deg[self.active]
+        return consensus(azimuths, spreads, _AGREEMENT_DEG, circular=True)

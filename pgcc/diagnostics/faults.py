@@ -16,6 +16,7 @@ class Fault(IntEnum):
     IDENTICAL = 6
     INVERTED = 7
     BEYOND = 8
+    MISFIT = 9  # of an array: its delays are those of no direction
 
 
 def frames_to_warn(wanted: float, last: bool) -> float:

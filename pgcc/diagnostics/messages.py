@@ -1,8 +1,23 @@
 """The wording of warnings."""
 
 from pgcc.diagnostics.faults import Fault
+from pgcc.geometry.mic_array import MicArray
+from pgcc.geometry.shape import Shape
 
 TOO_FEW = "the microphones that are not dead are too few, or in a line, to tell an azimuth"
+MISFIT = (
+    "the delays between the channels fit no direction, so frames are left inactive: check the "
+    "order of the channels, the coordinates, and that the channels are in sync; "
+    "pgcc-phat calibrate measures all three"
+)
+NEAR = (
+    "the source is near, among the microphones or next to them: its azimuth is seen from their "
+    "centre, and is less sure the closer it is to that"
+)
+_LONGER = (
+    "A housing or a head lengthens delays: check the size, give the body in an array file, "
+    "or use pgcc-phat calibrate"
+)
 
 
 def fault(kind: Fault, first: int, second: int) -> str:
@@ -17,7 +32,7 @@ def fault(kind: Fault, first: int, second: int) -> str:
         "is this one microphone saved twice?",
         Fault.INVERTED: f"{both} have opposite polarity; invert one of them",
         Fault.BEYOND: f"the delay between {both} is beyond what their spacing allows; "
-        "check the spacing (in metres), and that the channels are in sync",
+        "check the spacing (in metres), and that the channels are in order and in sync",
     }[kind]
 
 
@@ -33,11 +48,41 @@ def left_out(channel: int) -> str:
     return f"channel {channel} is dead and is left out"
 
 
-def half_plane(line_deg: float) -> str:
+def is_about_mirror(message: str) -> bool:
+    return "mirror_deg" in message
+
+
+def mirror(shape: Shape, half_plane_deg: tuple[float, float] | None) -> str:
+    if half_plane_deg is None:
+        return (
+            "the microphones are on a tilted board, which cannot tell its two sides apart: "
+            "mirror_deg is the azimuth of the mirror image, which fits as well"
+        )
+    start_deg, end_deg = half_plane_deg
+    layout, level = "on an upright board", ""
+    if shape.kind == "line":
+        layout, level = "in a line", "; a talker above or below it reads as nearer to broadside"
     return (
-        "the microphones are in a line, which can only tell a half plane: "
-        f"azimuths are given from {line_deg:g} to {line_deg + 180:g} degrees, "
-        "and their mirror images are as likely"
+        f"the microphones are {layout}, which can only tell a half plane: "
+        f"azimuths are given from {start_deg:.4g} to {end_deg:.4g} degrees, "
+        f"and their mirror images (mirror_deg) fit as well{level}"
+    )
+
+
+def pair_stretched(spacing_m: float, stretch: float) -> str:
+    return (
+        f"the delay is beyond what a spacing of {spacing_m:.3g} m allows, by {stretch:.2f} times, "
+        f"and would fit {stretch * spacing_m:.3g} m or more; such frames have their delay and no "
+        f"angle, and other angles are too wide. {_LONGER}"
+    )
+
+
+def array_stretched(mics: MicArray, stretch: float) -> str:
+    across_m = mics.across_m
+    effect = "azimuths lean away from broadside" if mics.shape.kind == "line" else "azimuths hold"
+    return (
+        f"the delays are {stretch:.2f} times what the geometry allows, and would fit an array "
+        f"{stretch * across_m:.3g} m across or more, not {across_m:.3g} m; {effect}. {_LONGER}"
     )
 
 

@@ -8,28 +8,38 @@ from pgcc._types import Array
 from pgcc.diagnostics import messages
 from pgcc.diagnostics.faults import Progress
 from pgcc.diagnostics.pair_monitor import PairMonitor
+from pgcc.diagnostics.stretch import StretchTally
 from pgcc.evidence.scorer import Frames
+from pgcc.geometry.angles import AngleScale
 from pgcc.geometry.mic_array import MicArray
-from pgcc.geometry.pair import Pair, centimetre_hint
+from pgcc.geometry.pair import centimetre_hint
 from pgcc.results import Track
 
 
 class PairDiagnostics:
-    def __init__(self, mics: MicArray, pair: Pair, frame_length: int, *, speech: bool) -> None:
-        self._channels, self._pair, self._speech = mics.channel_numbers, pair, speech
-        self._monitor = PairMonitor(pair, frame_length)
+    def __init__(
+        self, mics: MicArray, scale: AngleScale, frame_length: int, *, speech: bool
+    ) -> None:
+        self._mics, self._scale, self._speech = mics, scale, speech
+        self._monitor = PairMonitor(scale.pair, frame_length)
+        self._stretch = StretchTally(0.1)
         self._far_off = 0  # active frames whose delay would not fit a hundredth of the spacing
 
     def check(self, frames: Frames) -> Array:
         """Each frame's `Fault`."""
-        return self._monitor.check(frames)[0]
+        return self._monitor.check(frames)
 
     def review(self, answers: Track, progress: Progress) -> Iterator[str]:
-        pair = self._pair
-        lags = np.abs(answers.tdoa_s[answers.active]) * pair.sample_rate
-        self._far_off += int(np.count_nonzero(lags > pair.max_lag / 100 + 0.5))
+        pair = self._scale.pair
+        lags = answers.tdoa_s[answers.active] * pair.sample_rate
+        self._far_off += int(np.count_nonzero(np.abs(lags) > pair.max_lag / 100 + 0.5))
+        too_long = lags[answers.past_limit[answers.active]]
+        self._stretch.add(np.abs(too_long) / self._scale.limit(too_long), len(lags))
+
+        if stretch := self._stretch.due(progress):
+            yield messages.pair_stretched(self._mics.spacing_m(), stretch)
         if faults := self._monitor.lasting(progress.last):
-            yield from (messages.fault(fault, *self._channels) for fault in faults)
+            yield from (messages.fault(fault, *self._mics.channel_numbers) for fault in faults)
             return
         if progress.found_nothing(related := self._monitor.ever_related):
             yield messages.nothing_found(speech=self._speech, related=related)

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from pgcc._types import Array
+from pgcc.diagnostics.fading import FadingSum
 from pgcc.diagnostics.faults import LASTING, Fault, frames_to_warn
 from pgcc.evidence.scorer import Frames
 from pgcc.evidence.whitening import unit_spread
@@ -18,21 +19,19 @@ _FAINT = 0.04  # -28 dB
 _IDENTICAL = 1e-8  # the mean square difference of levelled channels
 # By how much a negative peak, and one out of reach, must top the best possible one.
 _MARGINS_LATELY, _MARGINS_NOW = (1.1, 1.3), (1.5, 1.8)
-
-
-@lru_cache
-def _fading(frames: int) -> Array:
-    """Carries an old sum and these frames to the faded sum after each frame."""
-    age = np.arange(1, frames + 1)[:, None] - np.arange(frames + 1)
-    return np.asarray(np.where(age >= 0, _MEMORY ** np.abs(age), 0), np.float32)
+# Between wide microphones, echoes make many peaks of either sign. By how much more a negative one
+# must top those outside its own side lobes, over the pair's longest lag.
+_ECHO_MARGINS = (7, 23), (1, 1.9)
+_SIDE_LOBES = 7  # steps of two thirds of a sample
 
 
 @lru_cache(maxsize=32)
 def _near_lags(pair: Pair, frame_length: int) -> tuple[Array, int, int]:
     """The steering onto the possible lags and the first impossible ones, the count of the
     possible, and the step of two samples at which the rest begin."""
-    possible = np.linspace(-pair.max_lag, pair.max_lag, 2 * math.ceil(1.5 * pair.max_lag) + 3)
-    just_beyond = 1.1 * pair.max_lag + np.array([0.6, 1.2, 1.9, 2.7])
+    limit = pair.search_limit(frame_length)
+    possible = np.linspace(-limit, limit, 2 * math.ceil(1.5 * limit) + 3)
+    just_beyond = limit + np.array([0.6, 1.2, 1.9, 2.7])
     steering = complex_steering(frame_length, np.concatenate([possible, just_beyond, -just_beyond]))
     steering[:, len(possible) :] *= 1.25  # a slope that still rises past the limit needs no margin
     return steering, len(possible), min(math.ceil(just_beyond[-1] / 2), frame_length // 4 - 1)
@@ -47,24 +46,20 @@ class PairMonitor:
     def __init__(self, pair: Pair, frame_length: int) -> None:
         self._coarse_lags = frame_length // 2
         self._steering, self._possible, self._rest = _near_lags(pair, frame_length)
-        self._sum: Array | None = None
+        self._sums = FadingSum(_MEMORY)
+        self._echo_margin = float(np.interp(pair.max_lag, *_ECHO_MARGINS))
         self._rounding = 0.0  # the most that identical channels have differed by
         self._counts = np.zeros(len(Fault), int)
         self.ever_related = False
 
-    def check(self, frames: Frames) -> tuple[Array, Array]:
-        """Each frame's `Fault`, and how related the channels were lately; above 1 is not chance."""
+    def check(self, frames: Frames) -> Array:
+        """Each frame's `Fault`."""
         lower = frames.whitened[:, : self._coarse_lags // 2 + 1]
         near = frames.whitened.view(np.float32) @ self._steering
         far = np.fft.irfft(lower, self._coarse_lags)[:, self._rest : -self._rest + 1]
         far *= unit_spread(np.vecdot(lower, lower).real, self._coarse_lags)[:, None]
-        history = np.empty((len(lower) + 1, near.shape[1] + far.shape[1]), np.float32)
-        history[0] = 0 if self._sum is None else self._sum
-        correlation = np.concatenate([near, far], axis=1, out=history[1:])
-        sums = _fading(len(lower)) @ history
-        self._sum = sums[-1]
-        seen = self._counts.sum() + np.arange(1, len(lower) + 1)
-        spread = np.sqrt((1 - _MEMORY ** (2 * seen)) / (1 - _MEMORY**2))
+        correlation = np.concatenate([near, far], axis=1, dtype=np.float32)
+        sums, spread = self._sums.push(correlation)
 
         lately, related = self._contradictions(sums, spread, _MARGINS_LATELY)
         now, _ = self._contradictions(correlation, 1, _MARGINS_NOW)
@@ -80,7 +75,7 @@ class PairMonitor:
                 faults[flags.all(axis=1)] = Fault.SILENT
         self._counts += np.bincount(faults, minlength=len(Fault))
         self.ever_related |= bool(related.max() > 1)
-        return faults, related
+        return faults
 
     def lasting(self, last: bool) -> list[Fault]:
         """The faults so far that are no passing accident."""
@@ -98,11 +93,15 @@ class PairMonitor:
     def _contradictions(
         self, correlation: Array, spread: Array | float, margins: tuple[float, float]
     ) -> tuple[Array, Array]:
-        """A fault where the strongest peak is plainly negative, or plainly out of reach."""
+        """A fault where the strongest peak is plainly negative, or plainly out of reach; and how
+        related the channels are, where above 1 is not chance."""
         inside = np.ascontiguousarray(correlation[:, : self._possible].T)
         high, low = inside.max(axis=0), -inside.min(axis=0)
         outside, bar = correlation[:, self._possible :].max(axis=1), _SIGNIFICANT * spread
         inverted = low > np.maximum(np.maximum(margins[0] * high, outside), bar)
+        if inverted.any():
+            apart = np.abs(np.arange(len(inside))[:, None] - inside.argmin(axis=0)) > _SIDE_LOBES
+            inverted &= low > self._echo_margin * margins[0] * (inside * apart).max(axis=0)
         beyond = outside > np.maximum(margins[1] * high, bar)
         faults = np.where(inverted, Fault.INVERTED.value, beyond * Fault.BEYOND.value)
         return faults, np.maximum(np.maximum(high, low), outside) / bar

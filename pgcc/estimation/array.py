@@ -1,17 +1,21 @@
 """The parts that find a direction with an array of microphones."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from pgcc._types import Array
 from pgcc.diagnostics.array import ArrayDiagnostics
+from pgcc.diagnostics.faults import Fault
 from pgcc.errors import InputError
 from pgcc.estimation.analysis import Analysis, Observation, Options
 from pgcc.estimation.methods import Method
-from pgcc.evidence.fusion import Fusion
-from pgcc.evidence.scorer import Frames
-from pgcc.geometry.directions import Directions, choose_pairs, line_bearing_deg
+from pgcc.evidence.gcc import gcc_phat
+from pgcc.evidence.pair_set import PairSet
+from pgcc.geometry.directions import Directions, directions_for
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import Pair
+from pgcc.geometry.pairing import choose_pairs
 from pgcc.io.framing import Framer
 from pgcc.results import Bearings
 from pgcc.tracking.motion import direction_motion
@@ -19,50 +23,93 @@ from pgcc.tracking.readout import DirectionReadout
 
 
 class ArrayObserver:
-    """An array's frames to log-likelihoods on a grid of directions."""
+    """An array's frames to log-likelihoods on a grid of directions, by its live microphones."""
 
     def __init__(
         self,
         method: Method,
-        pairs: dict[tuple[int, int], Pair],
         directions: Directions,
+        pairs: dict[tuple[int, int], Pair],
         diagnostics: ArrayDiagnostics,
     ) -> None:
-        self._method, self._diagnostics = method, diagnostics
-        self._scorers = {mics: method.scorer(pair) for mics, pair in pairs.items()}
-        lags = [scorer.lags for scorer in self._scorers.values()]
-        self._fusion = Fusion(directions, pairs, lags, method.context)
+        self._method, self._directions, self._pairs = method, directions, pairs
+        self._diagnostics = diagnostics
+        self._in_range = frozenset(mics for mics, pair in pairs.items() if method.fits(pair))
+        self._pair_set = lru_cache(maxsize=8)(self._new_pair_set)
 
     def observe(self, frames: Array) -> Observation:
-        by_pair = [Frames(frames[:, mics], self._method.sample_rate) for mics in self._scorers]
-        evidence = [
-            scorer.score(shared)
-            for scorer, shared in zip(self._scorers.values(), by_pair, strict=True)
-        ]
-        presences = np.stack([each.presence for each in evidence], axis=1)
-        usable, faults = self._diagnostics.check(frames, by_pair, presences)
-        return Observation(*self._fusion.fuse(evidence, usable), faults)
+        dead = self._diagnostics.dead(frames)
+        changes = 1 + np.flatnonzero((dead[1:] != dead[:-1]).any(axis=1))
+        runs = zip(np.split(frames, changes), dead[[0, *changes]], strict=True)
+        return Observation.joined([self._observe_run(*run) for run in runs])
+
+    def _observe_run(self, frames: Array, dead: Array) -> Observation:
+        count, context = len(frames), self._method.context
+        if len(live := np.flatnonzero(~dead)) < 2:
+            nothing = np.zeros((count, *self._directions.prior.shape), np.float32)
+            return Observation(nothing, np.zeros(count), np.full(count, Fault.SILENT))
+        pair_set = self._pair_set(tuple(live.tolist()))
+        evidence = pair_set.score(frames)
+        usable, faults = self._diagnostics.check(evidence)
+        scores = evidence.alone if context == "frame" else evidence.to_add
+        on_grid = pair_set.fusion.fuse(scores, usable, context)
+        return Observation(on_grid, evidence.presence(usable), faults)
+
+    def _new_pair_set(self, live: tuple[int, ...]) -> PairSet:
+        """GCC-PHAT stands in for a network at the spacings that it was not trained on."""
+        method = self._method
+        chosen = choose_pairs(self._directions.mics, live, self._in_range)
+        scorers = {
+            mics: method.scorer(self._pairs[mics])
+            if mics in self._in_range
+            else gcc_phat(self._pairs[mics], method.frame_length)
+            for mics in chosen
+        }
+        own = [mics in self._in_range for mics in chosen]
+        return PairSet(self._directions, scorers, own, method.sample_rate)
 
 
-def array_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analysis[Bearings]:
-    method = options.method
+def _free_air_pairs(
+    directions: Directions, speed_of_sound: float, sample_rate: int
+) -> dict[tuple[int, int], Pair]:
+    """For each two microphones, the pair in free air that has the same longest delay."""
+    mics, pairs = directions.mics, {}
+    for each in mics.pairs:
+        longest_m = directions.longest_lag(*each) / sample_rate * speed_of_sound
+        spacing_m = max(mics.spacing_m(*each), longest_m)
+        pairs[each] = Pair(round(spacing_m, 6), speed_of_sound, sample_rate)
+    return pairs
+
+
+def _require_fit(method: Method, pairs: dict[tuple[int, int], Pair], microphones: int) -> None:
     if method.model and not method.needs_speech:
         raise InputError(
             f"{method.model.name} gives only a delay; directions need evidence over all lags"
         )
+    for mic in range(microphones):
+        own = [pair for mics, pair in pairs.items() if mic in mics]
+        if not any(map(method.fits, own)):
+            raise InputError(
+                f"microphone {mic} has no partner within the network's range of spacings "
+                f"(the nearest is {min(pair.spacing_m for pair in own):.3g} m away); coordinates "
+                "are in metres, and the method gcc-phat takes other spacings"
+            )
 
-    def pair_at(spacing_m: float) -> Pair:
-        return Pair(round(spacing_m, 6), options.speed_of_sound, method.sample_rate)
 
-    directions, line_deg = Directions(mics.centred_m), line_bearing_deg(mics.centred_m)
-    chosen = choose_pairs(mics.centred_m, lambda spacing_m: method.fits(pair_at(spacing_m)))
-    pairs = {each: pair_at(mics.spacing_m(*each)) for each in chosen}
-    diagnostics = ArrayDiagnostics(mics, pairs, method.frame_length, speech=method.needs_speech)
+def array_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analysis[Bearings]:
+    method = options.method
+    directions = directions_for(mics, options.speed_of_sound, method.sample_rate)
+    pairs = _free_air_pairs(directions, options.speed_of_sound, method.sample_rate)
+    _require_fit(method, pairs, len(mics))
+    max(pairs.values(), key=lambda pair: pair.spacing_m).require_within(method.frame_length)
+    diagnostics = ArrayDiagnostics(
+        directions, pairs, method.frame_length, speech=method.needs_speech
+    )
     return Analysis(
         framer=Framer(mics, sample_rate, method.sample_rate, method.frame_length, spare_ok=False),
-        observer=ArrayObserver(method, pairs, directions, diagnostics),
+        observer=ArrayObserver(method, directions, pairs, diagnostics),
         motion=direction_motion(directions),
-        readout=DirectionReadout(directions, line_deg),
+        readout=DirectionReadout(directions),
         diagnostics=diagnostics,
         options=options,
     )

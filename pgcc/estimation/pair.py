@@ -2,12 +2,12 @@
 
 from pgcc._types import Array
 from pgcc.diagnostics.pair import PairDiagnostics
-from pgcc.errors import InputError
 from pgcc.estimation.analysis import Analysis, Observation, Options
 from pgcc.estimation.methods import Method
-from pgcc.evidence.scorer import Frames
+from pgcc.evidence.scorer import Frames, Scorer
+from pgcc.geometry.angles import AngleScale
 from pgcc.geometry.mic_array import MicArray
-from pgcc.geometry.pair import Pair, interpolator
+from pgcc.geometry.pair import interpolator
 from pgcc.io.framing import Framer
 from pgcc.results import Track
 from pgcc.tracking.motion import lag_motion
@@ -20,11 +20,10 @@ class PairObserver:
     """A pair's frames to log-likelihoods on a grid of lags."""
 
     def __init__(
-        self, method: Method, pair: Pair, grid: Array, diagnostics: PairDiagnostics
+        self, method: Method, scorer: Scorer, grid: Array, diagnostics: PairDiagnostics
     ) -> None:
-        self._method, self._diagnostics = method, diagnostics
-        self._scorer = method.scorer(pair)
-        self._onto_grid = interpolator(self._scorer.lags, grid)
+        self._method, self._scorer, self._diagnostics = method, scorer, diagnostics
+        self._onto_grid = interpolator(scorer.lags, grid)
 
     def observe(self, frames: Array) -> Observation:
         shared = Frames(frames, self._method.sample_rate)
@@ -37,19 +36,18 @@ class PairObserver:
 
 def pair_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analysis[Track]:
     method = options.method
-    pair = Pair(mics.spacing_m(), options.speed_of_sound, method.sample_rate)
-    if not pair.max_lag < method.frame_length / 2 - 2:
-        raise InputError(
-            f"at {pair.speed_of_sound:g} m/s, the delay over {pair.spacing_m:g} m "
-            "does not fit in a frame"
-        )
-    motion, grid = lag_motion(pair, tracked=method.context != "frame")
-    diagnostics = PairDiagnostics(mics, pair, method.frame_length, speech=method.needs_speech)
+    scale = AngleScale(mics, options.speed_of_sound, method.sample_rate)
+    scale.pair.require_within(method.frame_length)
+    scorer = method.scorer(scale.pair)
+    # Interpolation needs two scored lags past the grid, and an estimator need not score them all.
+    limit = min(scale.pair.search_limit(method.frame_length), float(scorer.lags[-3]))
+    motion, grid = lag_motion(scale.pair, limit, tracked=method.context != "frame")
+    diagnostics = PairDiagnostics(mics, scale, method.frame_length, speech=method.needs_speech)
     return Analysis(
-        observer=PairObserver(method, pair, grid, diagnostics),
+        observer=PairObserver(method, scorer, grid, diagnostics),
         framer=Framer(mics, sample_rate, method.sample_rate, method.frame_length, spare_ok=True),
         motion=motion,
-        readout=DelayReadout(pair, grid, motion.prior, method.context),
+        readout=DelayReadout(scale, grid, motion.prior, method.context),
         diagnostics=diagnostics,
         options=options,
     )

@@ -1,42 +1,87 @@
 """Several pairs' evidence over lags to one log-likelihood over directions."""
 
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
 import numpy as np
 
 from pgcc._types import Array, Context
-from pgcc.evidence.scorer import Evidence
-from pgcc.geometry.directions import Directions, membership
-from pgcc.geometry.pair import Pair
+from pgcc.geometry.directions import Directions
+from pgcc.geometry.pair import interpolator
+from pgcc.geometry.pairing import Pairs, incidence
 
 # The weight of each microphone past the first, however many pairs they make.
 _TEMPER = {"frame": 1.3, "causal": 1.0, "offline": 0.8}
+_TALKER_DISTANCE_M = 3  # sets how far a pair's view of a near talker may differ from the centre's
+_GRID_SHARE, _MOST_SHARE = 0.025, 0.06  # of the longest lag: a grid cell's width, and the blur's
+
+
+@dataclass(frozen=True)
+class LagAxis:
+    """Evenly spaced lags, in a form that a cache can hash."""
+
+    first: float
+    last: float
+    count: int
+
+    @classmethod
+    def of(cls, lags: Array) -> "LagAxis":
+        return cls(float(lags[0]), float(lags[-1]), len(lags))
+
+
+class PairProjection:
+    """Reads one pair's scores at the lag that each direction gives it.
+
+    A wide pair's peak is narrower than a cell of the grid, and a near talker moves it. So its
+    scores are blurred; and first pooled to their highest, since a mean would cancel the peak with
+    its own side lobes.
+    """
+
+    def __init__(self, directions: Directions, pair: tuple[int, int], axis: LagAxis) -> None:
+        first, second = pair
+        middle_m = float(np.linalg.norm(directions.mics.centred_m[[first, second]].mean(axis=0)))
+        share = min(math.hypot(_GRID_SHARE, middle_m / _TALKER_DISTANCE_M), _MOST_SHARE)
+        blur = share * directions.longest_lag(first, second)
+
+        scored = np.linspace(axis.first, axis.last, axis.count)
+        self._stride = max(int(blur / (scored[1] - scored[0])), 1)
+        spare = axis.count % self._stride
+        self._kept = slice(spare // 2, axis.count - (spare + 1) // 2)
+        self.lags = lags = scored[self._kept].reshape(-1, self._stride).mean(axis=1)
+
+        at = (directions.arrivals[..., first] - directions.arrivals[..., second]).ravel()
+        bell = np.exp(-0.5 * ((lags - lags[:, None]) / blur) ** 2)
+        onto_grid = interpolator(lags, np.clip(at, lags[1], lags[-2]))
+        self.matrix = (bell / bell.sum(axis=0)).astype(np.float32) @ onto_grid
+
+    def pooled(self, scores: Array) -> Array:
+        """``(frames, scored lags)`` to ``(frames, lags)``."""
+        if self._stride == 1:
+            return scores
+        return np.asarray(scores[:, self._kept].reshape(len(scores), -1, self._stride).max(axis=2))
 
 
 class Fusion:
-    def __init__(
-        self,
-        directions: Directions,
-        pairs: dict[tuple[int, int], Pair],
-        lags: list[Array],
-        context: Context,
-    ) -> None:
-        self._context, self._shape = context, directions.prior.shape
-        self._members = membership(list(pairs))
-        self._projection = np.concatenate(
-            [
-                directions.projection(*mics, pair, scored)
-                for (mics, pair), scored in zip(pairs.items(), lags, strict=True)
-            ]
-        )
-
-    def fuse(self, evidence: list[Evidence], usable: Array) -> tuple[Array, Array]:
-        """Scores ``(frames, *grid)`` and presence, from the ``(frames, pairs)`` that are usable."""
-        pairs, microphones = np.maximum(usable.sum(axis=1), 1), (usable @ self._members).sum(axis=1)
-        share = _TEMPER[self._context] * (microphones - 1) / pairs
-        weights = (usable * share[:, None]).astype(np.float32)
-        scores = [
-            (each.alone if self._context == "frame" else each.to_add) * weight[:, None]
-            for each, weight in zip(evidence, weights.T, strict=True)
+    def __init__(self, directions: Directions, pairs: Pairs, axes: tuple[LagAxis, ...]) -> None:
+        self.projections = [
+            PairProjection(directions, pair, axis) for pair, axis in zip(pairs, axes, strict=True)
         ]
-        presences = np.stack([each.presence for each in evidence], axis=1)
-        on_grid = np.concatenate(scores, axis=1) @ self._projection
-        return on_grid.reshape(len(usable), *self._shape), (presences * usable).sum(axis=1) / pairs
+        self._matrix = np.concatenate([each.matrix for each in self.projections])
+        self._members = incidence(pairs, len(directions.mics)) != 0
+        self._shape = directions.prior.shape
+
+    def pooled(self, scores: list[Array]) -> list[Array]:
+        return list(map(PairProjection.pooled, self.projections, scores))
+
+    def fuse(self, pooled: list[Array], usable: Array, context: Context) -> Array:
+        """``(frames, *grid)``, from the ``(frames, pairs)`` that are usable."""
+        pairs, microphones = np.maximum(usable.sum(axis=1), 1), (usable @ self._members).sum(axis=1)
+        share = _TEMPER[context] * (microphones - 1) / pairs
+        weights = (usable * share[:, None]).astype(np.float32)
+        weighted = [each * weight[:, None] for each, weight in zip(pooled, weights.T, strict=True)]
+        on_grid = np.concatenate(weighted, axis=1) @ self._matrix
+        return np.asarray(on_grid.reshape(len(usable), *self._shape))
+
+
+fusion_for = lru_cache(maxsize=8)(Fusion)

@@ -19,16 +19,17 @@ _FALSE_ALARMS = 1e-3  # the share of frames of unrelated noise that may count as
 def gcc_phat(pair: Pair, frame_length: int, *, plain: bool = False) -> Scorer:
     """``plain`` is the paper's equations 6 and 8: no taper, every bin alike, whole lags."""
     whole, step = pair.whole_lags, 0.5 if plain else float(np.diff(pair.grid())[0])
-    reach = math.ceil(pair.max_lag / step) + 2  # two more for interpolation
+    limit = pair.max_lag if plain else pair.search_limit(frame_length)
+    reach = math.ceil(limit / step) + 2  # two more for interpolation
     lags = np.arange(-reach, reach + 1) * step
     onto_lags = complex_steering(frame_length, lags)
-    allowed, at_whole = np.abs(lags) <= pair.max_lag + 0.5, np.isin(lags, whole)
+    allowed, at_whole = np.abs(lags) <= limit + 0.5, np.isin(lags, whole)
     # What sound from all around adds to each lag, for each unit of weight in a bin. Between close
     # microphones it makes a broad peak, which is no source.
     coherence = np.sinc(2 * pair.max_lag * np.fft.rfftfreq(frame_length))
     mean_cosine = coherence * (np.pi / 4 + (1 - np.pi / 4) * coherence**4)  # of a bin's phase
     ambient = np.ascontiguousarray(mean_cosine * onto_lags[::2].T, np.float32)
-    threshold = math.sqrt(2 * math.log((pair.max_lag + 1) / 2 / _FALSE_ALARMS))
+    threshold = math.sqrt(2 * math.log((limit + 1) / 2 / _FALSE_ALARMS))
 
     def score(frames: Frames) -> Evidence:
         if plain:

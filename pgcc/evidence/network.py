@@ -16,8 +16,9 @@ _NETWORK_BATCH = 24  # frames whose features stay in the processor's cache
 
 
 @lru_cache(maxsize=32)
-def evidence_network(model: Model, pair: Pair, _frame_length: int) -> Scorer:
-    geometry = cells.pair_inputs(pair)
+def evidence_network(model: Model, pair: Pair, frame_length: int) -> Scorer:
+    limit = pair.search_limit(frame_length)
+    geometry = cells.pair_inputs(pair, limit)
 
     def score(frames: Frames) -> Evidence:
         starts = range(0, len(frames.raw), _NETWORK_BATCH)
@@ -26,7 +27,7 @@ def evidence_network(model: Model, pair: Pair, _frame_length: int) -> Scorer:
         alone, increment, speech = map(np.concatenate, zip(*outputs, strict=True))
         return Evidence(alone, speech, increment)
 
-    return Scorer(cells.scored_lags(pair), score)
+    return Scorer(cells.scored_lags(pair, limit), score)
 
 
 def matrix_network(model: Model, raw: bool, pair: Pair, frame_length: int) -> Scorer:

@@ -74,15 +74,16 @@ def frame_inputs(cells: Array) -> dict[str, Array]:
     return {"cues": np.concatenate(cues, axis=1), "real": real, "imag": imag}
 
 
-def scored_lags(pair: Pair) -> Array:
-    """The half-sample lags that the network scores, a little past what the spacing allows."""
-    reach = math.ceil(2 * pair.max_lag) + 2
+def scored_lags(pair: Pair, limit: float | None = None) -> Array:
+    """The half-sample lags that the network scores: a little past ``limit``, which is by default
+    what the spacing allows."""
+    reach = math.ceil(2 * (limit or pair.max_lag)) + 2
     return np.arange(-reach, reach + 1) / 2
 
 
-def pair_inputs(pair: Pair) -> dict[str, Array]:
-    """The inputs that depend on the spacing alone."""
-    lags, reach = scored_lags(pair), pair.max_lag
+def pair_inputs(pair: Pair, limit: float | None = None) -> dict[str, Array]:
+    """The inputs that depend on the spacing alone, for the same `scored_lags`."""
+    lags, reach = scored_lags(pair, limit), pair.max_lag
 
     def steering(bins: int) -> Array:  # (BANDS, real and imaginary x bins x columns, lags)
         cycles = np.arange(1, bins * COLUMNS + 1) / (2 * bins * COLUMNS)

@@ -1,99 +1,104 @@
-"""An array's geometry: which pairs to listen to, and the lag that each direction gives them."""
+"""The grid of directions that an array is searched on, and the delays that each one gives."""
 
 import math
-from collections.abc import Callable
-from itertools import combinations
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from pgcc._types import Array
 from pgcc.errors import InputError
-from pgcc.geometry.pair import Pair, interpolator
+from pgcc.geometry.body import Sphere
+from pgcc.geometry.mic_array import MicArray
+from pgcc.geometry.pair import STRETCH
+from pgcc.geometry.vectors import unit_vectors
 
 AZIMUTH_STEP_DEG, ELEVATION_STEP_DEG = 2, 6
-_MOST_PAIRS = 16
-_FLAT = 0.02  # an extent below this share of the largest counts as none
-_TALKER_DISTANCE_M = 3  # sets how far a pair's view of a near talker may differ from the centre's
+_HIGHEST_DEG = 78
+_ELEVATION_SPREAD_DEG = 40  # talkers are about level with the array
+_STRETCHES = np.linspace(1, STRETCH, 8)[1:]
+_UNUSUAL = 0.15  # the prior of a layer that is stretched, shadowed or near, beside a plain one
+_WIDE_M = 0.25  # from this radius, talkers in a room are too near for their waves to be flat
+_DISTANCES = (0.25, 0.5, 0.75, 1.05, 1.4, 2, 3, 6)  # in radii of the array
 
 
-def membership(pairs: list[tuple[int, int]]) -> Array:
-    """``(pairs, microphones)``: which microphones each pair has."""
-    return np.array([[mic in pair for mic in range(np.max(pairs) + 1)] for pair in pairs])
+@dataclass(frozen=True)
+class Layer:
+    """One row of the grid: sources at every azimuth that have all else in common."""
+
+    elevation_deg: float
+    stretch: float = 1  # how much longer the delays are than the geometry says
+    body: Sphere | None = None  # one that the geometry does not mention
+    distance_m: float = math.inf
+
+    @property
+    def is_plain(self) -> bool:
+        return self == Layer(self.elevation_deg)
 
 
-def choose_pairs(mics: Array, usable: Callable[[float], bool]) -> list[tuple[int, int]]:
-    """All usable pairs or, of a large array, long ones that share out microphones and bearings."""
-    baselines = {(i, j): mics[j] - mics[i] for i, j in combinations(range(len(mics)), 2)}
-    lengths = {pair: float(np.linalg.norm(baseline)) for pair, baseline in baselines.items()}
-    left = [pair for pair in baselines if usable(lengths[pair])]
-    if alone := sorted(set(range(len(mics))).difference(*left)):
-        nearest_m = min(length for pair, length in lengths.items() if alone[0] in pair)
-        raise InputError(
-            f"microphone {alone[0]} has no partner within the network's range of spacings "
-            f"(the nearest is {nearest_m:.3g} m away); coordinates are in metres, "
-            "and the method gcc-phat takes other spacings"
-        )
-    chosen: list[tuple[int, int]] = []
-    uses, coverage = np.zeros(len(mics)), np.eye(3) * max(lengths.values()) ** 2
+def _layers(mics: MicArray) -> Iterator[Layer]:
+    kind, radius_m = mics.shape.kind, np.linalg.norm(mics.centred_m, axis=1).max()
+    lowest_deg = 0 if kind in ("line", "level") else -_HIGHEST_DEG
+    highest_deg = 0 if kind == "line" else _HIGHEST_DEG
+    yield from map(Layer, range(lowest_deg, highest_deg + 1, ELEVATION_STEP_DEG))
 
-    def merit(pair: tuple[int, int]) -> tuple[float, float]:
-        return -uses[list(pair)].sum(), round(
-            baselines[pair] @ np.linalg.solve(coverage, baselines[pair]), 9
-        )
+    # On a level board, a raised talker with long delays is a level one with shorter delays.
+    if kind in ("line", "level"):
+        yield from (Layer(0, stretch) for stretch in _STRETCHES)
+    else:
+        yield from (Layer(up, by) for by in _STRETCHES[1::2] for up in range(-36, 61, 12))
 
-    while left and len(chosen) < _MOST_PAIRS:
-        left.remove(best := max(left, key=merit))
-        chosen.append(best)
-        uses[list(best)] += 1
-        coverage += np.outer(baselines[best], baselines[best])
-    return sorted(chosen)
+    if mics.in_free_air and kind != "line" and (sphere := mics.sphere_through()):
+        ups = (0, 18, 30, 42) if kind == "level" else range(-24, 49, 12)
+        yield from (Layer(up, body=sphere) for up in ups)
 
-
-def line_bearing_deg(mics: Array) -> float | None:
-    """If the microphones are in a line as seen from above, its bearing in [0, 180)."""
-    _, extents, axes = np.linalg.svd(mics[:, :2] - mics[:, :2].mean(axis=0))
-    return (
-        round(math.degrees(math.atan2(axes[0, 1], axes[0, 0])), 6) % 180
-        if extents[1] <= _FLAT * extents[0]
-        else None
-    )
+    if radius_m > _WIDE_M:
+        yield from (Layer(0, distance_m=radii * radius_m) for radii in _DISTANCES)
 
 
 class Directions:
-    """A grid of ``(elevations, azimuths)``, with the elevations that the array tells apart."""
+    """A grid of ``(layers, azimuths)``.
 
-    def __init__(self, mics: Array) -> None:
-        if np.ptp(mics[:, :2], axis=0).max() <= _FLAT * np.ptp(mics[:, 2]):
+    The plain layers are the elevations that the array tells apart. The others let it be on a
+    body, measured too small, or close to the talker.
+    """
+
+    def __init__(self, mics: MicArray, speed_of_sound: float, sample_rate: int) -> None:
+        if mics.shape.kind == "pole":
             raise InputError(
                 "the microphones are in a vertical line, which tells nothing about azimuth"
             )
-        self._mics = mics
+        self.mics, self.layers = mics, list(_layers(mics))
         self.azimuth_deg = np.arange(0, 360, AZIMUTH_STEP_DEG, dtype=float)
-        upward = np.arange(0, 80, ELEVATION_STEP_DEG, dtype=float)
-        extents = np.linalg.svd(mics, compute_uv=False)
-        if extents[1] <= _FLAT * extents[0]:
-            self.elevation_deg = upward[:1]
-        elif np.ptp(mics[:, 2]) <= _FLAT * np.ptp(mics, axis=0).max():
-            self.elevation_deg = upward
-        else:
-            self.elevation_deg = np.concatenate([-upward[:0:-1], upward])
-        up, around = np.meshgrid(
-            np.radians(self.elevation_deg), np.radians(self.azimuth_deg), indexing="ij"
-        )
-        self._units = np.stack(
-            [np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)], axis=-1
-        )
-        prior = np.cos(up) * np.exp(-0.5 * (up / np.radians(40)) ** 2)
-        self.prior = prior / prior.sum()
+        self.elevation_deg = np.array([layer.elevation_deg for layer in self.layers], float)
+        self.toward = unit_vectors(self.azimuth_deg, self.elevation_deg[:, None])
 
-    def projection(self, first: int, second: int, pair: Pair, lags: Array) -> Array:
-        """The ``(lags, directions)`` matrix that reads a pair's scores at each direction's lag."""
-        baseline, middle = (
-            self._mics[second] - self._mics[first],
-            (self._mics[second] + self._mics[first]) / 2,
-        )
-        at = self._units.reshape(-1, 3) @ baseline * pair.max_lag / np.linalg.norm(baseline)
-        # A wide pair's peak is narrower than the grid, and a near talker moves it; so blur it.
-        blur = pair.max_lag * math.hypot(0.025, float(np.linalg.norm(middle)) / _TALKER_DISTANCE_M)
-        bell = np.exp(-0.5 * ((lags - lags[:, None]) / blur) ** 2)
-        return np.asarray((bell / bell.sum(axis=0)) @ interpolator(lags, at), np.float32)
+        def arrivals(layer: Layer, toward: Array) -> Array:
+            housed = replace(mics, body=layer.body) if layer.body else mics
+            times_s = layer.stretch * housed.arrivals_s(toward, speed_of_sound, layer.distance_m)
+            return np.asarray((times_s - times_s.mean(axis=1, keepdims=True)) * sample_rate)
+
+        # (layers, azimuths, microphones), in samples about their mean.
+        self.arrivals = np.stack(list(map(arrivals, self.layers, self.toward)))
+        self.is_plain = np.array([layer.is_plain for layer in self.layers])
+        self.prior = self._prior()
+
+    def _prior(self) -> Array:
+        up = self.elevation_deg
+        by_layer = np.cos(np.radians(up)) * np.exp(-0.5 * (up / _ELEVATION_SPREAD_DEG) ** 2)
+        prior = np.outer(by_layer * np.where(self.is_plain, 1, _UNUSUAL), 0 * self.azimuth_deg + 1)
+        if self.mics.shape.kind == "line":
+            # Within its limit, a line cannot tell longer delays from another azimuth.
+            extent = np.ptp(self.arrivals, axis=2)
+            stretched = np.array([layer.stretch > 1 for layer in self.layers])
+            prior[stretched[:, None] & (extent <= extent[0].max())] *= 1e-6
+            prior[stretched] *= _UNUSUAL
+        return np.asarray(prior / prior.sum())
+
+    def longest_lag(self, first: int, second: int) -> float:
+        plain = self.arrivals[self.is_plain]
+        return float(np.abs(plain[..., first] - plain[..., second]).max())
+
+
+directions_for = lru_cache(maxsize=8)(Directions)

@@ -16,6 +16,8 @@ SPEED_OF_SOUND = 343.0
 SAMPLE_RATE = 16_000
 FRAME_LENGTH = 1024
 SPACING_RANGE_M = (0.001, 5.0)  # at 5 m the delay takes a quarter of a frame
+STRETCH = 1.55  # a housing, a head or a rough measure makes delays up to 1.5 times as long
+PLAINLY_STRETCHED = 1.1
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,16 @@ class Pair:
         side = max(24, math.ceil(per_sample * self.max_lag))
         return np.linspace(-self.max_lag, self.max_lag, 2 * side + 1)
 
-    def angle_deg(self, lag: Array) -> Array:
-        """Far-field angle: 0 is broadside, +90 is toward the second microphone."""
-        return np.asarray(np.degrees(np.arcsin(np.clip(lag / self.max_lag, -1, 1))))
+    def search_limit(self, frame_length: int) -> float:
+        """The longest lag that is looked for."""
+        return max(min(STRETCH * self.max_lag, frame_length / 2 - 8), self.max_lag)
+
+    def require_within(self, frame_length: int) -> None:
+        if not self.max_lag < frame_length / 2 - 2:
+            raise InputError(
+                f"at {self.speed_of_sound:g} m/s, the delay over {self.spacing_m:g} m "
+                "does not fit in a frame"
+            )
 
 
 def lag_prior(grid: Array) -> Array:

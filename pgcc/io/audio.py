@@ -116,6 +116,15 @@ def _open_standard_input(stack: ExitStack) -> Recording:
     )
 
 
+def read_whole(path: FilePath) -> tuple[Array, int, tuple[str, ...]]:
+    """A file's ``(samples, channels)``, its sample rate, and the warnings of reading it."""
+    with ExitStack() as stack:
+        recording = _open_files([path], stack)
+        if not (blocks := list(recording.blocks)):
+            raise InputError(f"{path} holds no audio")
+    return np.concatenate(blocks), int(recording.sample_rate), recording.warnings
+
+
 @contextmanager
 def open_recording(source: Source, sample_rate: float | None) -> Iterator[Recording]:
     """Open a path (``-`` is standard input), paths whose channels lie side by side, or an array."""

@@ -1,4 +1,4 @@
-"""Input, second half: pick channels, check, resample and cut into frames."""
+"""Input, second half: pick channels, check, resample, align and cut into frames."""
 
 import numpy as np
 import soxr
@@ -8,6 +8,7 @@ from pgcc.errors import InputError
 from pgcc.features.spectra import split_frames
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import is_between
+from pgcc.io.alignment import Aligner
 from pgcc.io.audio import checked_block
 
 RATE_RANGE = (8_000, 384_000)
@@ -43,6 +44,9 @@ class Framer:
             if sample_rate == target_rate
             else soxr.ResampleStream(self.sample_rate, target_rate, microphones)
         )
+        self._aligner = (
+            Aligner(np.multiply(mics.offsets_s, target_rate)) if mics.offsets_s else None
+        )
         self._held = np.empty((0, microphones), np.float32)
 
     def _check_width(self, width: int) -> None:
@@ -55,7 +59,7 @@ class Framer:
             if max(self.channels) >= width:
                 raise InputError(
                     f"there is no channel {max(self.channels)}: "
-                    f"the audio has {width}, counted from 0"
+                    f"the audio has {width}, counted from 0; say which to use with channels"
                 )
         elif width > microphones and self._spare_ok:
             self.warnings = (
@@ -80,15 +84,16 @@ class Framer:
                 f"channel {self.channels[column]} has a NaN or infinite sample at {time_s:.3f} s"
             )
         self._width, self.samples = width, self.samples + len(block)
-        return self._frames(self._resampler.resample_chunk(picked) if self._resampler else picked)
+        return self._frames(picked, last=False)
 
     def flush(self) -> Array:
-        nothing = self._held[:0]
-        return self._frames(
-            self._resampler.resample_chunk(nothing, last=True) if self._resampler else nothing
-        )
+        return self._frames(self._held[:0], last=True)
 
-    def _frames(self, audio: Array) -> Array:
+    def _frames(self, audio: Array, *, last: bool) -> Array:
+        if self._resampler:
+            audio = self._resampler.resample_chunk(audio, last=last)
+        if self._aligner:
+            audio = self._aligner.push(audio, last=last)
         if len(self._held):
             audio = np.concatenate([self._held, audio])
         frames = split_frames(audio, self._frame_length)

@@ -33,6 +33,7 @@ class LabelledRecording:
     labels: tuple[Label, ...]  # none where nobody talks
     speed_of_sound: float = SPEED_OF_SOUND
     dry: Array | None = None  # (samples,): the speech at its source, which shows the pauses
+    warnings: tuple[str, ...] = ()  # from reading it
 
     def labelled(self, time_s: Array) -> Array:
         """``(frames, labels)``: which labels hold at each of these times."""

@@ -1,42 +1,55 @@
-"""Results as text, written as they come."""
+"""Results as CSV or JSON, written as they come."""
 
+import csv
 import json
 import math
-from collections.abc import Iterable, Iterator
-from typing import Any, TextIO
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TextIO, TypeAlias
 
 from pgcc.results import Series
 
-_DECIMALS = {"s": 4, "ms": 5, "deg": 2}
+Record: TypeAlias = Mapping[str, Any]
+
+_DECIMALS = {"s": 4, "ms": 5, "deg": 2}  # by unit
+_SHARE_DECIMALS = 4
+_AZIMUTHS = ("azimuth_deg", "mirror_deg")
 
 
-def _cell(name: str, value: float, *, as_json: bool) -> str:
-    if name == "active":
+def rounded(record: Record) -> dict[str, Any]:
+    """To the digits that mean something, with None for NaN."""
+
+    def tidy(name: str, value: Any) -> Any:
+        if not isinstance(value, float):
+            return value
+        if math.isnan(value):
+            return None
+        unit = "" if "within" in name else name.rpartition("_")[2]
+        value = round(value, _DECIMALS.get(unit, _SHARE_DECIMALS)) + 0.0  # no "-0.0"
+        return value % 360 if name in _AZIMUTHS else value
+
+    return {name: tidy(name, value) for name, value in record.items()}
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, int):
-        return str(value)
-    if math.isnan(value):
-        return "null" if as_json else ""
-    value = round(value, _DECIMALS[name.rpartition("_")[2]]) + 0.0  # no "-0.0"
-    return f"{value % 360 if name in ('azimuth_deg', 'mirror_deg') else value:.10g}"
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return "'" + value  # or a spreadsheet would run it as a formula
+    return f"{value:.10g}" if isinstance(value, float) else value
 
 
-def _line(row: Iterable[tuple[str, Any]], *, as_json: bool) -> str:
-    if as_json:
-        return (
-            "{"
-            + ", ".join(
-                f"{json.dumps(name)}: {_cell(name, value, as_json=True)}" for name, value in row
-            )
-            + "}"
-        )
-    return ",".join(_cell(name, value, as_json=False) for name, value in row)
+def write_csv(records: Iterable[Record], out: TextIO, *, header: bool = True) -> None:
+    writer = csv.writer(out, lineterminator="\n")
+    for index, record in enumerate(records):
+        if header and not index:
+            writer.writerow(record)
+        writer.writerow(map(_cell, rounded(record).values()))
 
 
-def _lines(part: Series, *, as_json: bool) -> Iterator[str]:
+def _records(part: Series) -> Iterator[Record]:
     columns = part.columns()
     for values in zip(*(column.tolist() for column in columns.values()), strict=True):
-        yield _line(zip(columns, values, strict=True), as_json=as_json)
+        yield dict(zip(columns, values, strict=True))
 
 
 def write_frames(parts: Iterable[Series], out: TextIO, *, as_json: bool, live: bool) -> None:
@@ -44,12 +57,13 @@ def write_frames(parts: Iterable[Series], out: TextIO, *, as_json: bool, live: b
     in_array, started = as_json and not live, False
     try:
         for part in filter(len, parts):
-            lines = list(_lines(part, as_json=as_json))
+            objects = (json.dumps(rounded(record)) for record in _records(part))
             if in_array:
-                out.write((",\n" if started else "[\n") + ",\n".join(lines))
+                out.write((",\n" if started else "[\n") + ",\n".join(objects))
+            elif as_json:
+                out.write("\n".join(objects) + "\n")
             else:
-                header = [] if started or as_json else [",".join(part.columns())]
-                out.write("\n".join(header + lines) + "\n")
+                write_csv(_records(part), out, header=not started)
             started = True
             out.flush()
     finally:
@@ -58,7 +72,19 @@ def write_frames(parts: Iterable[Series], out: TextIO, *, as_json: bool, live: b
 
 
 def write_summary(series: Series, out: TextIO, *, as_json: bool) -> None:
-    summary = series.summary()
-    if not as_json:
-        print(",".join(summary), file=out)
-    print(_line(summary.items(), as_json=as_json), file=out)
+    if as_json:
+        print(json.dumps(rounded(series.summary())), file=out)
+    else:
+        write_csv([series.summary()], out)
+
+
+def write_by_file(
+    by_file: Mapping[str, Record], overall: Record, out: TextIO, *, as_json: bool
+) -> None:
+    """A row a file, and one for them all."""
+    records = [{"file": name, **record} for name, record in by_file.items()]
+    if as_json:
+        whole = {"files": list(map(rounded, records)), "overall": rounded(overall)}
+        print(json.dumps(whole, indent=1), file=out)
+    else:
+        write_csv([*records, {"file": "overall", **overall}], out)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pgcc._types import Array
+from pgcc.geometry.vectors import wrapped
 
 _NEIGHBOURS = np.array([-1, 0, 1])
 
@@ -22,12 +23,9 @@ def location(posterior: Array, prior: Array | None = None) -> Array:
     top = np.minimum(np.maximum(posterior.argmax(axis=1), 1), points - 2)
     around = posterior[rows[:, None], top[:, None] + _NEIGHBOURS].astype(float)
     likelihood = around if prior is None else around / prior[top[:, None] + _NEIGHBOURS]
-    left, centre, right = np.log(likelihood.T + 1e-300)
-    summit = top + np.clip(
-        (right - left) / (2 * np.maximum(2 * centre - left - right, 1e-9)), -1, 1
-    )
+    peak = top + _vertex(np.log(likelihood + 1e-300))
     sharpness = np.clip((around.sum(axis=1) - 0.8) / 0.15, 0, 1)
-    return np.asarray(np.clip(median + sharpness * (summit - median), 0, points - 1))
+    return np.asarray(np.clip(median + sharpness * (peak - median), 0, points - 1))
 
 
 def spread(posterior: Array, offsets: Array) -> Array:
@@ -35,15 +33,24 @@ def spread(posterior: Array, offsets: Array) -> Array:
     return np.asarray(np.sqrt(np.vecdot(posterior, offsets**2)))
 
 
-def wrapped(degrees: Array) -> Array:
-    """Angles brought into [-180, 180)."""
-    return np.asarray((degrees + 180) % 360 - 180)
+def summit(scores: Array, lags: Array) -> Array:
+    """Where each row of ``(frames, lags)`` peaks, by the parabola through its highest points."""
+    top = np.clip(scores.argmax(axis=1), 1, len(lags) - 2)
+    offset = _vertex(np.take_along_axis(scores, top[:, None] + _NEIGHBOURS, axis=1))
+    return np.asarray(lags[top] + (lags[1] - lags[0]) * offset)
+
+
+def _vertex(triples: Array) -> Array:
+    """The offset from the middle point, in steps, of the top of each row's parabola."""
+    left, centre, right = triples.T
+    bend = np.maximum(2 * centre - left - right, 1e-9)
+    return np.asarray(np.clip((right - left) / (2 * bend), -1, 1))
 
 
 def consensus(
     values: Array, spreads: Array, width: float, *, circular: bool = False
-) -> tuple[float, Array]:
-    """The value that most frames support, and which frames those are.
+) -> tuple[int, Array]:
+    """The frame with the value that most frames support, and which frames those are.
 
     With two talkers this is one of them, where a mean would lie between.
     """
@@ -55,6 +62,5 @@ def consensus(
     centre = values[np.argmax(running[high] - running[low])]
     offsets = wrapped(values - centre) if circular else values - centre
     near = np.abs(offsets) <= 1.5 * width
-    return float(
-        centre + np.quantile(offsets[near], 0.5, weights=weights[near], method="inverted_cdf")
-    ), near
+    median = np.quantile(offsets[near], 0.5, weights=weights[near], method="inverted_cdf")
+    return int(np.argmax(offsets == median)), near

@@ -3,10 +3,12 @@
 import numpy as np
 
 from pgcc._types import Array, Context
-from pgcc.geometry.directions import AZIMUTH_STEP_DEG, Directions
-from pgcc.geometry.pair import Pair
+from pgcc.geometry.angles import AngleScale
+from pgcc.geometry.directions import AZIMUTH_STEP_DEG, ELEVATION_STEP_DEG, Directions
+from pgcc.geometry.pair import PLAINLY_STRETCHED
+from pgcc.geometry.vectors import angles_deg, unit_vectors, wrapped
 from pgcc.results import Bearings, Track
-from pgcc.tracking.posterior import location, spread, wrapped
+from pgcc.tracking.posterior import location, spread
 
 # Tuned on validation speakers and rooms.
 _SPREAD_SCALE = {"frame": 0.85, "causal": 0.95, "offline": 1.45}  # echoes mislead frames alike
@@ -15,48 +17,122 @@ _LEAST_SPREAD_DEG = 0.5
 # A posterior wider than this says no more than the prior: a share of the largest lag, or degrees.
 _UNINFORMATIVE, _UNINFORMATIVE_DEG = 0.75, 90
 
+_END_FIRE = 0.12  # samples; a lag this little past the limit is that of a talker on the axis
+_LIMIT_SLACK = 1.02  # ten degrees of warmth change the speed of sound by as much
+_USUAL_ELEVATION_DEG, _ELEVATION_SPREAD_DEG = 10, 25  # of talkers in a room
+
 
 class DelayReadout:
-    def __init__(self, pair: Pair, grid: Array, prior: Array, context: Context) -> None:
+    def __init__(self, scale: AngleScale, grid: Array, prior: Array, context: Context) -> None:
         self.grid = grid
-        self._pair, self._prior, self._scale = pair, prior, _SPREAD_SCALE[context]
+        self._scale, self._prior, self._spread_scale = scale, prior, _SPREAD_SCALE[context]
 
     def read(self, time_s: Array, posterior: Array, active: Array, lag: Array | None) -> Track:
-        pair, grid = self._pair, self.grid
+        pair, grid = self._scale.pair, self.grid
         if lag is None:
             lag = grid[0] + (grid[1] - grid[0]) * location(posterior, self._prior)
+            limit = self._scale.limit(lag)
+            lag = np.where(np.abs(lag) < limit + _END_FIRE, np.clip(lag, -limit, limit), lag)
         width = spread(posterior, grid - lag[:, None])
+        std = np.hypot(self._spread_scale * width, _LEAST_SPREAD)
         return Track(
             time_s=time_s,
             tdoa_s=lag / pair.sample_rate,
-            angle_deg=pair.angle_deg(lag),
-            std_s=np.hypot(self._scale * width, _LEAST_SPREAD) / pair.sample_rate,
+            angle_deg=self._scale.angle_deg(lag),
+            std_s=std / pair.sample_rate,
             active=active & (width < max(_UNINFORMATIVE * pair.max_lag, 0.5)),
+            past_limit=np.abs(lag) > _LIMIT_SLACK * self._scale.limit(lag) + 2 * std,
             pair=pair,
         )
 
 
 class DirectionReadout:
-    def __init__(self, directions: Directions, line_deg: float | None) -> None:
-        self.grid, self._line_deg = directions.azimuth_deg, line_deg
+    def __init__(self, directions: Directions) -> None:
+        self.grid = directions.azimuth_deg
+        self._shape, self._has_front = directions.mics.shape, directions.mics.front_deg is not None
+        up = directions.elevation_deg
+        self._elevations_deg = np.arange(up.min(), up.max() + 1, ELEVATION_STEP_DEG)
+        self._onto_elevations = (up[:, None] == self._elevations_deg).astype(np.float32)
+        self._stretches = np.array([layer.stretch for layer in directions.layers])
+        self._is_near = np.isfinite([layer.distance_m for layer in directions.layers])
+        self._half_plane_deg = None
+        if (mirror := self._shape.mirror) is not None:
+            self._in_front = directions.toward @ mirror >= 0
+            if self._shape.kind != "tilted":
+                start_deg = round(float(angles_deg(mirror)[0]) - 90, 6) % 360
+                self._half_plane_deg = (start_deg, start_deg + 180)
 
     def read(self, time_s: Array, posterior: Array, active: Array, lag: Array | None) -> Bearings:
-        around, points, line = posterior.sum(axis=1), len(self.grid), self._line_deg
-        # Cut the circle open opposite the peak.
-        start = around.argmax(axis=1) - points // 2
-        order = (start[:, None] + np.arange(points)) % points
-        if line is not None:  # only the peak's side of the line
-            side = wrapped(self.grid - line) >= 0
-            around = around * (side == side[around.argmax(axis=1)][:, None])
-            around /= around.sum(axis=1, keepdims=True)
-        azimuth = AZIMUTH_STEP_DEG * (start + location(np.take_along_axis(around, order, axis=1)))
-        width = spread(around, wrapped(self.grid - azimuth[:, None]))
-        if line is not None:
-            azimuth = line + np.abs(wrapped(azimuth - line))
+        if self._shape.mirror is not None:
+            posterior = self._peaks_side(posterior)
+        azimuth, width = self._azimuth(posterior.sum(axis=1))
+        by_layer = posterior.sum(axis=2)
+        elevation = self._elevation(by_layer)
+        std, mirror = np.hypot(width, _LEAST_SPREAD_DEG), np.full(len(azimuth), np.nan)
+        if self._shape.mirror is not None:
+            answer, other = self._ordered(unit_vectors(azimuth, elevation))
+            (azimuth, elevation), (mirror, _) = angles_deg(answer), angles_deg(other)
+            if self._shape.kind == "line":
+                std = np.hypot(std, _cone_spread_deg(answer @ self._shape.mirror))
         return Bearings(
             time_s=time_s,
-            azimuth_deg=azimuth % 360 % 360,  # -1e-20 % 360 is 360
-            std_deg=np.hypot(width, _LEAST_SPREAD_DEG),
+            azimuth_deg=azimuth,
+            elevation_deg=np.where(self._tells_elevation(by_layer), elevation, np.nan),
+            std_deg=std,
+            mirror_deg=mirror,
             active=active & (width < _UNINFORMATIVE_DEG),
-            half_plane_deg=None if line is None else (line, line + 180),
+            has_mirror=self._shape.mirror is not None,
+            half_plane_deg=self._half_plane_deg,
         )
+
+    def _peaks_side(self, posterior: Array) -> Array:
+        """The posterior without the mirror image of its peak."""
+        peak = posterior.reshape(-1, self._in_front.size).argmax(axis=1)
+        posterior = posterior * (self._in_front == self._in_front.ravel()[peak, None, None])
+        return np.asarray(posterior / posterior.sum(axis=(1, 2), keepdims=True))
+
+    def _azimuth(self, around: Array) -> tuple[Array, Array]:
+        """The median and the spread about it, with the circle cut open opposite the peak."""
+        points = len(self.grid)
+        start = around.argmax(axis=1) - points // 2
+        order = (start[:, None] + np.arange(points)) % points
+        azimuth = AZIMUTH_STEP_DEG * (start + location(np.take_along_axis(around, order, axis=1)))
+        width = spread(around, wrapped(self.grid - azimuth[:, None]))
+        return azimuth % 360 % 360, width  # -1e-20 % 360 is 360
+
+    def _elevation(self, by_layer: Array) -> Array:
+        if self._shape.kind == "line":
+            return np.zeros(len(by_layer))
+        steps = location(by_layer @ self._onto_elevations)
+        return np.asarray(self._elevations_deg[0] + ELEVATION_STEP_DEG * steps)
+
+    def _tells_elevation(self, by_layer: Array) -> Array:
+        """A level board reads elevation from the size of its delays, which must then be known."""
+        if self._shape.kind == "line":
+            return np.zeros(len(by_layer), bool)
+        far = by_layer @ self._is_near < 0.5
+        true_to_size = by_layer @ self._stretches < PLAINLY_STRETCHED
+        return np.asarray(far & (true_to_size | (self._shape.kind != "level")))
+
+    def _ordered(self, toward: Array) -> tuple[Array, Array]:
+        """Of each direction and its mirror image, the one to report and then the other."""
+        mirrored = self._shape.mirrored(toward)
+        if self._shape.kind == "tilted" and not self._has_front:
+            usual = np.sin(np.radians(_USUAL_ELEVATION_DEG))
+            keep = np.abs(toward[:, 2] - usual) <= np.abs(mirrored[:, 2] - usual)
+        else:
+            keep = toward @ self._shape.mirror >= 0
+        return np.where(keep[:, None], toward, mirrored), np.where(keep[:, None], mirrored, toward)
+
+
+def _cone_spread_deg(across: Array) -> Array:
+    """How far off a line's azimuth may be because it takes the talker to be level with it.
+
+    A line tells only the angle to its axis, whose sine is ``across``. For a talker at the
+    elevation e, ``cos(angle) = cos(azimuth from the axis) cos(e)``, so e is at most the angle.
+    """
+    angle = np.arcsin(np.clip(across, 0, 1))[:, None]
+    up = angle * (np.arange(16) + 0.5) / 16
+    weights = np.exp(-0.5 * (up / np.radians(_ELEVATION_SPREAD_DEG)) ** 2)
+    offsets = np.degrees(angle - np.arccos(np.minimum(np.cos(angle) / np.cos(up), 1)))
+    return spread(weights / weights.sum(axis=1, keepdims=True), offsets)

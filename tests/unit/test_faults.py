@@ -21,7 +21,7 @@ NOTHING_TO_MEASURE = {
     "identical": (AUDIO[:, [0, 0]], "identical"),
     "scaled copy": (AUDIO[:, [0, 0]] * [1, 0.3], "identical"),
     "panned int16": (np.int16(AUDIO[4096:, [0, 0]] * [60_000, 42_000]), "identical"),
-    "just beyond": (planted(11.5), "beyond"),
+    "just beyond": (planted(15.5), "beyond"),
     "inverted": (AUDIO * [1, -1], "polarity"),
     "beyond the spacing": (planted(16.5), "beyond"),
     "far beyond": (planted(-150), "beyond"),

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pgcc
-from pgcc.tracking.posterior import wrapped
+from pgcc.geometry.vectors import wrapped
 from tests.signals import METHODS, RATE, from_direction, in_blocks
 
 

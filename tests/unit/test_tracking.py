@@ -42,5 +42,5 @@ def test_a_peak_of_any_width_is_placed_between_the_grid_points(width):
 
 def test_consensus_picks_one_talker_also_across_north():
     values = np.array([359, 0.5, 1, 358, 0, 90, 91, 92])
-    azimuth, near = consensus(values, np.ones(8), 6, circular=True)
-    assert (azimuth % 360, near.sum()) == (0, 5)
+    frame, near = consensus(values, np.ones(8), 6, circular=True)
+    assert (values[frame], near.sum()) == (0, 5)

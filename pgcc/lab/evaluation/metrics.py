@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pgcc._types import Array
+from pgcc.geometry.vectors import wrapped
 from pgcc.lab.common import seeding
-from pgcc.tracking.posterior import wrapped
 
 _RESAMPLINGS = 1000
 

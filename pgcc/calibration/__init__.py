@@ -1,0 +1,1 @@
+"""From labelled recordings to the array that explains them."""

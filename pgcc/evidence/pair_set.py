@@ -1,0 +1,58 @@
+"""The evidence of the pairs that an array listens to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pgcc._types import Array
+from pgcc.evidence.fusion import LagAxis, fusion_for
+from pgcc.evidence.scorer import Frames, Scorer
+from pgcc.geometry.directions import Directions
+from pgcc.geometry.pairing import Pairs
+
+
+@dataclass(frozen=True)
+class PairSetEvidence:
+    """Each list has an entry a pair."""
+
+    pairs: Pairs
+    frames: list[Frames]
+    lags: list[Array]
+    alone: list[Array]  # (frames, lags), as in `Evidence`
+    to_add: list[Array]
+    presences: Array  # (frames, pairs); NaN from a pair that has no say in it
+
+    def presence(self, usable: Array) -> Array:
+        """The mean log-odds of the ``(frames, pairs)`` that are usable."""
+        counted = usable & np.isfinite(self.presences)
+        total = np.where(counted, self.presences, 0).sum(axis=1)
+        return np.asarray(total / np.maximum(counted.sum(axis=1), 1))
+
+
+class PairSet:
+    def __init__(
+        self,
+        directions: Directions,
+        scorers: dict[tuple[int, int], Scorer],
+        tells_presence: list[bool],
+        sample_rate: int,
+    ) -> None:
+        self._scorers, self._tells_presence = scorers, tells_presence
+        self._sample_rate = sample_rate
+        axes = tuple(LagAxis.of(scorer.lags) for scorer in scorers.values())
+        self.fusion = fusion_for(directions, tuple(scorers), axes)
+
+    def score(self, frames: Array) -> PairSetEvidence:
+        by_pair = [Frames(frames[:, pair], self._sample_rate) for pair in self._scorers]
+        evidence = [
+            scorer.score(each) for scorer, each in zip(self._scorers.values(), by_pair, strict=True)
+        ]
+        presences = np.stack([each.presence for each in evidence], axis=1)
+        return PairSetEvidence(
+            pairs=tuple(self._scorers),
+            frames=by_pair,
+            lags=[projection.lags for projection in self.fusion.projections],
+            alone=self.fusion.pooled([each.alone for each in evidence]),
+            to_add=self.fusion.pooled([each.to_add for each in evidence]),
+            presences=np.where(self._tells_presence, presences, np.nan),
+        )

@@ -1,0 +1,61 @@
+"""Which pairs of an array to listen to."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import TypeAlias
+
+import numpy as np
+
+from pgcc._types import Array
+from pgcc.geometry.mic_array import MicArray
+
+Pairs: TypeAlias = tuple[tuple[int, int], ...]
+
+_MOST_PAIRS = 16
+_SPARE_PAIRS = 3  # beyond those that connect the microphones, so that delays check each other
+
+
+def incidence(pairs: Pairs, microphones: int) -> Array:
+    """``(pairs, microphones)``: takes arrival times to each pair's delay."""
+    first, second = np.array(pairs, int).reshape(-1, 2).T
+    return np.asarray(np.eye(microphones)[first] - np.eye(microphones)[second])
+
+
+def groups(pairs: Sequence[tuple[int, int]], microphones: int) -> Array:
+    """A number for each microphone, the same for those that the pairs connect."""
+    group = np.arange(microphones)
+    for first, second in pairs:
+        group[group == group[second]] = group[first]
+    return group
+
+
+def choose_pairs(
+    mics: MicArray, live: Sequence[int], in_range: frozenset[tuple[int, int]]
+) -> Pairs:
+    """The pairs of ``live`` microphones whose spacing is ``in_range``.
+
+    Of a large array it takes long ones that share out microphones and bearings. Where those leave
+    the array in pieces, which could not tell a direction from its mirror image, others join them.
+    """
+    positions, count = mics.centred_m, len(mics)
+    baselines = {(i, j): positions[j] - positions[i] for i, j in combinations(live, 2)}
+    left = [pair for pair in baselines if pair in in_range]
+    chosen: list[tuple[int, int]] = []
+    uses, coverage = np.zeros(count), np.eye(3) * np.ptp(positions, axis=0).max() ** 2
+
+    def merit(pair: tuple[int, int]) -> tuple[bool, float, float]:
+        new_bearing = baselines[pair] @ np.linalg.solve(coverage, baselines[pair])
+        return group[pair[0]] != group[pair[1]], -uses[list(pair)].sum(), round(new_bearing, 9)
+
+    while left and len(chosen) < max(_MOST_PAIRS, len(live) - 1 + _SPARE_PAIRS):
+        group = groups(chosen, count)
+        left.remove(best := max(left, key=merit))
+        chosen.append(best)
+        uses[list(best)] += 1
+        coverage += np.outer(baselines[best], baselines[best])
+
+    for first, second in sorted(baselines, key=lambda pair: mics.spacing_m(*pair)):
+        group = groups(chosen, count)
+        if group[first] != group[second]:
+            chosen.append((first, second))
+    return tuple(sorted(chosen))
