@@ -1,36 +1,57 @@
-# Each stage's deps are its data, then the modules that it imports; a test keeps those lists true.
+# A stage's deps are its data, then the code that it imports; tests/unit/test_structure.py keeps
+# them true.
 stages:
+  # Checks params.yaml, and writes each scenario's settings and each input folder's hash to a file
+  # of its own. It always runs, because DVC does not see a change behind a symbolic link.
+  plan:
+    cmd: python -m stages.plan
+    deps: ["${corpus.folder}", "${recorded.noise}", "${recorded.rooms}"]
+    outs: [data/plan]
+    always_changed: true
+
   download:
     cmd: python -m stages.download
     params: [corpus, signal.sample_rate, "profiles.${profile}.split"]
     deps: [
-      "${corpus.folder}",
-      stages/download.py, stages/params.py, pgcc/lab/config.py, pgcc/lab/corpus.py,
-      pgcc/lab/placement.py, pgcc/lab/seeding.py, pgcc/lab/storage.py, pgcc/lab/tsp.py,
-      pgcc/geometry.py
+      data/plan/speech.json,
+      stages/common, stages/download,
+      pgcc/lab/common, pgcc/lab/data, pgcc/lab/download, pgcc/lab/parallel
       ]
     outs: [data/corpus]
 
+  # The test scenes. A scenario that the profile does not list gets a file with no scenes.
   simulate:
-    cmd: python -m stages.simulate
-    params: [seed, signal.spacing_m, rooms, simulate, scenarios, "profiles.${profile}.simulate", "profiles.${profile}.scenarios"]
+    foreach: ${scenarios}
+    do:
+      cmd: python -m stages.simulate '${key}'
+      deps: [
+        data/corpus, "data/plan/scenes/${key}.json",
+        stages/common, stages/simulate,
+        pgcc/lab/common, pgcc/lab/data, pgcc/lab/parallel, pgcc/lab/rooms, pgcc/lab/scenarios,
+        pgcc/lab/simulation, pgcc/geometry/pair.py
+        ]
+      outs: ["data/scenes/test/${key}.h5"]
+
+  # The paper's networks: scenes, feature matrices, training.
+  simulate_training:
+    cmd: python -m stages.simulate_training
+    params: [seed, signal.spacing_m, rooms.train, simulate, "profiles.${profile}.simulate"]
     deps: [
-      data/corpus, "${recorded.rooms}", "${recorded.noise}",
-      stages/params.py, stages/selection.py, stages/simulate.py, pgcc/lab/acoustics.py,
-      pgcc/lab/config.py, pgcc/lab/corpus.py, pgcc/lab/measured.py, pgcc/lab/placement.py,
-      pgcc/lab/scenes.py, pgcc/lab/seeding.py, pgcc/lab/simulation.py, pgcc/lab/storage.py,
-      pgcc/geometry.py
+      data/corpus,
+      stages/common, stages/simulate_training,
+      pgcc/lab/common, pgcc/lab/data, pgcc/lab/parallel, pgcc/lab/rooms, pgcc/lab/simulation,
+      pgcc/geometry/pair.py
       ]
-    outs: [data/scenes]
+    outs: [data/scenes/training.h5]
 
   features:
     cmd: python -m stages.features
     params: [seed, signal, features, rooms.train.speed_of_sound]
     deps: [
       data/corpus, data/scenes/training.h5,
-      stages/features.py, stages/params.py, pgcc/lab/config.py, pgcc/lab/corpus.py,
-      pgcc/lab/matrices.py, pgcc/lab/placement.py, pgcc/lab/rendering.py, pgcc/lab/scenes.py,
-      pgcc/lab/seeding.py, pgcc/lab/storage.py, pgcc/features.py, pgcc/geometry.py
+      stages/common, stages/features,
+      pgcc/lab/common, pgcc/lab/data, pgcc/lab/features, pgcc/lab/parallel, pgcc/lab/rooms,
+      pgcc/lab/simulation, pgcc/features, pgcc/geometry/pair.py
       ]
     outs: [data/features]
 
@@ -40,20 +61,21 @@ stages:
       cmd: python -m stages.train '${key}'
       params: [seed, train, trainer, "profiles.${profile}.train"]
       deps: [
-        "data/features/${item.features}.h5", "${item.code}", pgcc/lab/winograd.py,
-        stages/fitting.py, stages/params.py, stages/train.py, pgcc/lab/config.py,
-        pgcc/lab/export.py, pgcc/lab/placement.py, pgcc/lab/regression.py, pgcc/lab/seeding.py,
-        pgcc/lab/storage.py, pgcc/lab/training.py, pgcc/geometry.py, pgcc/models.py
+        "data/features/${item.features}.h5", "${item.code}",
+        stages/common, stages/train,
+        pgcc/lab/common, pgcc/lab/models/paper, pgcc/lab/training, pgcc/models,
+        pgcc/geometry/pair.py
         ]
       outs: ["data/models/${key}"]
 
+  # Our own network: random rooms, training.
   bank:
     cmd: python -m stages.bank
     params: [seed, "profiles.${profile}.bank"]
     deps: [
-      stages/bank.py, stages/params.py, pgcc/lab/acoustics.py, pgcc/lab/bank.py,
-      pgcc/lab/config.py, pgcc/lab/placement.py, pgcc/lab/seeding.py, pgcc/lab/storage.py,
-      pgcc/geometry.py
+      stages/bank, stages/common,
+      pgcc/lab/augmentation, pgcc/lab/common, pgcc/lab/parallel, pgcc/lab/rooms,
+      pgcc/geometry/pair.py
       ]
     outs: [data/bank.h5]
 
@@ -61,60 +83,61 @@ stages:
     cmd: python -m stages.train_evidence
     params: [seed, evidence, trainer, "profiles.${profile}.evidence"]
     deps: [
-      data/corpus, data/bank.h5,
-      stages/fitting.py, stages/params.py, stages/train_evidence.py, pgcc/lab/acoustics.py,
-      pgcc/lab/bank.py, pgcc/lab/config.py, pgcc/lab/corpus.py, pgcc/lab/evidence_lesson.py,
-      pgcc/lab/evidence_net.py, pgcc/lab/export.py, pgcc/lab/mixing.py, pgcc/lab/muon.py,
-      pgcc/lab/noises.py, pgcc/lab/placement.py, pgcc/lab/seeding.py, pgcc/lab/storage.py,
-      pgcc/lab/training.py, pgcc/cells.py, pgcc/features.py, pgcc/geometry.py, pgcc/models.py
+      data/bank.h5, data/corpus,
+      stages/common, stages/train_evidence,
+      pgcc/lab/augmentation, pgcc/lab/common, pgcc/lab/data, pgcc/lab/models/evidence,
+      pgcc/lab/parallel, pgcc/lab/rooms, pgcc/lab/training, pgcc/features, pgcc/models,
+      pgcc/geometry/pair.py
       ]
     outs: [data/models/evidence]
 
-  evaluate:
-    cmd: python -m stages.evaluate
-    params: [seed, signal, networks, trainer.seeds, evaluate, scenarios, "profiles.${profile}.scenarios"]
+  # Adds to each scenario's settings the models that it is scored with, and their hashes.
+  select_models:
+    cmd: python -m stages.select_models
+    params: [seed, trainer.seeds, networks, evaluate]
     deps: [
-      data/corpus, data/scenes/test.h5, data/models, pgcc/weights.onnx, "${recorded.noise}",
-      stages/evaluate.py, stages/params.py, stages/selection.py, pgcc/lab/config.py,
-      pgcc/lab/corpus.py, pgcc/lab/estimators.py, pgcc/lab/evaluation.py, pgcc/lab/lineup.py,
-      pgcc/lab/measured.py, pgcc/lab/metrics.py, pgcc/lab/peers.py, pgcc/lab/placement.py,
-      pgcc/lab/rendering.py, pgcc/lab/scenes.py, pgcc/lab/seeding.py, pgcc/lab/storage.py,
-      pgcc/__init__.py, pgcc/analysis.py, pgcc/array.py, pgcc/audio.py, pgcc/cells.py,
-      pgcc/directions.py, pgcc/evidence.py, pgcc/features.py, pgcc/framing.py, pgcc/gcc.py,
-      pgcc/geometry.py, pgcc/health.py, pgcc/methods.py, pgcc/models.py, pgcc/pair.py,
-      pgcc/readout.py, pgcc/results.py, pgcc/tracking.py, pgcc/whitening.py
+      data/corpus, data/models, data/plan, pgcc/weights.onnx,
+      stages/common, stages/select_models,
+      pgcc/lab/common, pgcc/lab/data, pgcc/lab/parallel, pgcc/lab/selection, pgcc/geometry,
+      pgcc/models
       ]
-    outs: [data/scores.json]
+    outs: [data/selected]
+
+  evaluate:
+    foreach: ${scenarios}
+    do:
+      cmd: python -m stages.evaluate '${key}'
+      deps: [
+        data/corpus, "data/scenes/test/${key}.h5", "data/selected/scenarios/${key}.json",
+        stages/common, stages/evaluate,
+        pgcc/lab/common, pgcc/lab/data, pgcc/lab/estimators.py, pgcc/lab/evaluation,
+        pgcc/lab/parallel, pgcc/lab/rooms, pgcc/lab/scenarios, pgcc/lab/selection,
+        pgcc/lab/simulation,
+        pgcc/api.py, pgcc/results.py, pgcc/diagnostics, pgcc/estimation, pgcc/evidence,
+        pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/tracking
+        ]
+      outs: ["data/scores/scenarios/${key}.json"]
 
   report:
     cmd: python -m stages.report
-    params: [
-      profile, seed, corpus, recorded, signal, rooms, simulate, features, networks, train, evidence,
-      trainer, evaluate, scenarios, "profiles.${profile}"
-      ]
     deps: [
-      data/corpus/manifest.json, data/features, data/models, data/scores.json,
-      pgcc/lab/report.html.jinja,
-      stages/params.py, stages/report.py, stages/selection.py, pgcc/lab/config.py,
-      pgcc/lab/corpus.py, pgcc/lab/figures.py, pgcc/lab/markup.py, pgcc/lab/measured.py,
-      pgcc/lab/paper.py, pgcc/lab/placement.py, pgcc/lab/report.py, pgcc/lab/scenes.py,
-      pgcc/lab/scores.py, pgcc/lab/seeding.py, pgcc/lab/storage.py, pgcc/lab/tables.py,
-      pgcc/geometry.py
+      data/corpus, data/features, data/models, data/plan, data/scores,
+      stages/common, stages/report,
+      pgcc/lab/common, pgcc/lab/data, pgcc/lab/parallel, pgcc/lab/reporting
       ]
     outs: [
-      reports/results.csv, reports/tables.md, reports/tables.tex, reports/report.html,
-      reports/by_snr_db.csv, reports/by_rt60_s.csv, reports/run.json
+      data/scores.json, reports/results.csv, reports/tables.md, reports/tables.tex,
+      reports/report.html, reports/run.json
       ]
     metrics:
       - reports/metrics.json: {cache: false}
+    plots:
+      - reports/by_snr_db.csv:
+          {template: stages/report/curves.vl.json, x: snr_db, y: rmse_ms, title: RMSE over SNR}
+      - reports/by_rt60_s.csv:
+          {template: stages/report/curves.vl.json, x: rt60_s, y: rmse_ms, title: RMSE over RT60}
 
   publish:
     cmd: python -m stages.publish
-    deps: [reports/run.json]
+    deps: [reports]
     always_changed: true
-
-plots:
-  - reports/by_snr_db.csv:
-      {template: stages/curves.vl.json, x: snr_db, y: rmse_ms, title: RMSE over SNR}
-  - reports/by_rt60_s.csv:
-      {template: stages/curves.vl.json, x: rt60_s, y: rmse_ms, title: RMSE over RT60}

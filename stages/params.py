@@ -1,110 +1,57 @@
-"""params.yaml, checked as a whole whichever stage runs first."""
+"""params.yaml as a whole: the stages' own sections, and how they must agree.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+`plan` and `make validate` read this. The stages that compute read only their own keys, so none of
+them depends on this file.
+"""
+
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field, ValidationError
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
+from pydantic import AfterValidator
 
-from pgcc.errors import InputError
+from pgcc.errors import require
 from pgcc.geometry.pair import Pair
+from pgcc.lab.common.settings import Distinct, FileName, Ordered, Seed, Settings
 from pgcc.lab.rooms import placement
-from pgcc.lab.simulation.config import (
-    RECORDED,
-    Count,
-    Distinct,
-    Ordered,
-    Room,
-    Scenario,
-    Settings,
-    Signal,
-    TrainingConditions,
-)
-from stages import paths
+from pgcc.lab.rooms.room import Ring, Room
+from pgcc.lab.scenarios.settings import RECORDED, Scenario
+from pgcc.lab.simulation.settings import Signal, TrainingConditions
+from pgcc.lab.training.settings import Trainer
+from stages.bank.settings import BankSize
+from stages.common import paths
+from stages.common.settings import StageSettings, about
+from stages.compute import Compute
+from stages.download.settings import CorpusSource, Split
+from stages.features.settings import Features
+from stages.select_models.settings import Evaluate
+from stages.simulate_training.settings import SimulateSize
+from stages.train.settings import Network, Train, TrainSize
+from stages.train_evidence.settings import Evidence, EvidenceSize
 
-Rate = Annotated[float, Field(gt=0, le=1)]
-Share = Annotated[float, Field(ge=0, le=1)]
-FileName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
-
-
-class Tsp(Settings):
-    archive: Path
-    url: str
-    sha256: str
+_NOT_IN_NAMES = "/\\':@"
+_LONGEST_NAME = 100  # bytes
 
 
-class CorpusParams(Settings):
-    source: Literal["folder", "tsp"]
-    folder: Path
-    tsp: Tsp
+def _usable_name(name: str) -> str:
+    """A name becomes part of a stage's name, its command and its file names."""
+    is_plain = name.isprintable() and not set(name) & set(_NOT_IN_NAMES) and "${" not in name
+    if not (
+        is_plain and name == name.strip().lstrip(".") and 0 < len(name.encode()) <= _LONGEST_NAME
+    ):
+        raise ValueError(
+            f"a name has 1 to {_LONGEST_NAME} bytes, none of {' '.join(_NOT_IN_NAMES)} or ${{, "
+            "no dot at its start and no space at either end"
+        )
+    return name
+
+
+Name = Annotated[str, AfterValidator(_usable_name)]
 
 
 class Recorded(Settings):
     noise: Path
     rooms: Path
-
-
-class Features(Settings):
-    scaled: bool
-    betas: dict[FileName, Annotated[tuple[Share, ...], Distinct]]
-
-
-class Network(Settings):
-    code: Path
-    features: str
-    scenarios: tuple[str, ...] | None = None
-
-
-class Train(Settings):
-    learning_rate: Rate
-    adam_betas: tuple[Annotated[float, Field(ge=0, lt=1)], Annotated[float, Field(ge=0, lt=1)]]
-    batch_size: int = Field(ge=2)
-
-
-class Evidence(Settings):
-    learning_rate: Rate
-    channels: int = Field(ge=8, le=512, multiple_of=8)
-
-
-class Trainer(Settings):
-    seeds: Count
-    accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"]
-    devices: Count
-    strategy: Literal["auto", "ddp"]
-    precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed"]
-
-
-class Evaluate(Settings):
-    shipped: bool
-
-
-class Split(Settings):
-    train: Count
-    validation: Count
-    test: Count
-
-
-class SimulateSize(Settings):
-    validation_scenes: Count
-
-
-class TrainSize(Settings):
-    epochs: Count
-    patience: Count | None
-
-
-class BankSize(Settings):
-    spacings: Count
-    rooms: int = Field(ge=8)
-
-
-class EvidenceSize(Settings):
-    epochs: Count
-    steps: Count
 
 
 class Profile(Settings):
@@ -117,15 +64,10 @@ class Profile(Settings):
     limits: dict[Literal["rmse_ms", "ratio"], dict[str, Annotated[tuple[float, float], Ordered]]]
 
 
-class Compute(Settings):
-    workers: int = Field(ge=-1, le=1024)
-    dask_address: str | None
-
-
-class Params(Settings):
+class Params(StageSettings):
     profile: str
-    seed: int = Field(ge=0)
-    corpus: CorpusParams
+    seed: Seed
+    corpus: CorpusSource
     recorded: Recorded
     signal: Signal
     rooms: dict[str, Room]
@@ -136,9 +78,13 @@ class Params(Settings):
     evidence: Evidence
     trainer: Trainer
     evaluate: Evaluate
-    scenarios: dict[str, Scenario]
+    scenarios: dict[Name, Scenario]
     profiles: dict[str, Profile]
     compute: Compute
+
+    @classmethod
+    def _own(cls, document: dict[str, Any], profile: str) -> dict[str, Any]:
+        return document  # all of it, so that an unknown key is refused
 
     @property
     def sizes(self) -> Profile:
@@ -154,19 +100,17 @@ class Params(Settings):
             self.signal.spacing_m, self.rooms["train"].speed_of_sound, self.signal.sample_rate
         )
 
-
-@contextmanager
-def about(key: str) -> Iterator[None]:
-    """Blame a refusal on this key."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{paths.PARAMS}: {key}: {error}") from None
+    @property
+    def profile_scenarios(self) -> dict[str, Scenario]:
+        return {
+            name: self.scenarios[name].with_default_spacing(self.signal.spacing_m)
+            for name in self.sizes.scenarios
+        }
 
 
 def _known(key: str, name: str, names: list[str]) -> None:
-    if name not in names:
-        raise InputError(f"{paths.PARAMS}: {key}: {name!r} is not one of {', '.join(names)}")
+    with about(key):
+        require(name in names, f"{name!r} is not one of {', '.join(names)}")
 
 
 def _check_references(params: Params) -> None:
@@ -180,25 +124,27 @@ def _check_references(params: Params) -> None:
         _known(f"networks.{name}.features", network.features, [*params.features.betas])
         for wanted in network.scenarios or ():
             _known(f"networks.{name}.scenarios", wanted, [*params.scenarios])
+
+
+def _check_names(params: Params) -> None:
     with about("networks"):
-        if paths.EVIDENCE in params.networks:
-            raise InputError(f"the name {paths.EVIDENCE} is taken")
+        require(paths.EVIDENCE not in params.networks, f"the name {paths.EVIDENCE} is taken")
+    for key in ("networks", "scenarios"):
+        names = [name.casefold() for name in getattr(params, key)]
+        with about(key):  # on macOS they would share a file
+            require(len(set(names)) == len(names), "two names differ only in case")
 
 
 def _check_geometry(params: Params) -> None:
-    with about("compute.workers"):
-        if params.compute.workers == 0:
-            raise InputError("must be -1 or positive")
     with about("signal.spacing_m"):
-        if not 1 <= params.training_pair.max_lag < params.signal.frame_length / 2:
-            raise InputError("the largest delay must lie between one sample and half a frame")
-    scenarios = [params.scenarios[name] for name in params.sizes.scenarios]
-    layouts = [("train", params.signal.spacing_m)] + [
-        (scenario.room, layout)
-        for scenario in scenarios
-        if scenario.room != RECORDED
-        for layout in scenario.spacing_m or [scenario.ring or params.signal.spacing_m]
-    ]
+        require(
+            1 <= params.training_pair.max_lag < params.signal.frame_length / 2,
+            "the largest delay must lie between one sample and half a frame",
+        )
+    layouts: list[tuple[str, float | Ring]] = [("train", params.signal.spacing_m)]
+    for scenario in params.profile_scenarios.values():
+        arrays = [scenario.ring] if scenario.ring else scenario.spacing_m or ()
+        layouts += [(scenario.room, layout) for layout in arrays]
     for name, layout in dict.fromkeys(layouts):
         with about(f"rooms.{name}.array_m"):
             placement.microphones(params.rooms[name], layout)
@@ -207,19 +153,8 @@ def _check_geometry(params: Params) -> None:
 
 
 def load(path: Path = paths.PARAMS) -> Params:
-    try:
-        params = Params.model_validate(YAML(typ="safe").load(path))
-    except YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {error}") from None
-    except ValidationError as error:
-        faults = [
-            f"{path}: {'.'.join(map(str, fault['loc']))}: "
-            + {"extra_forbidden": "unknown key", "missing": "missing"}.get(
-                fault["type"], f"{fault['msg']} (found {fault['input']!r})"
-            )
-            for fault in error.errors()
-        ]
-        raise InputError("\n".join(faults)) from None
+    params = Params.load(path)
     _check_references(params)
+    _check_names(params)
     _check_geometry(params)
     return params

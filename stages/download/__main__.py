@@ -1,30 +1,33 @@
-"""Speech to a split corpus."""
-
 import tempfile
 from pathlib import Path
 
-from pgcc.lab.data import corpus, tsp
-from stages import paths
-from stages.params import Params, about
-from stages.running import run
+from pgcc.lab.data import corpus
+from pgcc.lab.download import tsp
+from stages.common import paths
+from stages.common.running import run
+from stages.common.settings import about
+from stages.compute import workers
+from stages.download.settings import DownloadSettings
 
 BUNDLED = Path("data/speech")
 
 
-def main(params: Params) -> None:
-    rate, sizes = params.signal.sample_rate, params.sizes.split.model_dump()
-    if params.corpus.source == "folder":
-        folder = params.corpus.folder
+def main() -> None:
+    settings = DownloadSettings.load()
+    source, rate, sizes = settings.corpus, settings.sample_rate, settings.split.model_dump()
+    if source.source == "folder":
+        folder = source.folder
         name = "Asterisk prompts (bundled)" if folder == BUNDLED else folder.absolute().name
-        with about("corpus.folder"):
-            return corpus.build(folder, paths.CORPUS, name, rate, sizes)
-    archive = paths.HOME / params.corpus.tsp.archive.expanduser()
-    tsp.fetch(params.corpus.tsp.url, archive, params.corpus.tsp.sha256)
+        with workers(), about("corpus.folder"):
+            corpus.build(folder, paths.CORPUS, name, rate, sizes)
+        return
+    archive = paths.HOME / source.tsp.archive.expanduser()
+    tsp.fetch(source.tsp.url, archive, source.tsp.sha256)
     paths.CORPUS.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=paths.CORPUS) as unpacked:
+    with workers(), tempfile.TemporaryDirectory(dir=paths.CORPUS) as unpacked:
         tsp.unpack(archive, Path(unpacked))
         corpus.build(Path(unpacked), paths.CORPUS, "TSP", rate, sizes)
 
 
 if __name__ == "__main__":
-    run(main, fans_out=True)
+    run(main)

@@ -1,23 +1,26 @@
-"""Training scenes to the paper's feature matrices."""
-
+from pgcc.geometry.pair import Pair
 from pgcc.lab.data.corpus import Corpus
-from pgcc.lab.simulation import matrices
-from stages import paths
-from stages.params import Params
-from stages.running import run
+from pgcc.lab.features import matrices
+from stages.common import paths
+from stages.common.running import run
+from stages.compute import workers
+from stages.features.settings import FeaturesSettings
 
 
-def main(params: Params) -> None:
-    matrices.write(
-        {paths.features(name): betas for name, betas in params.features.betas.items()},
-        paths.TRAINING_SCENES,
-        Corpus.open(paths.CORPUS),
-        params.training_pair,
-        params.signal.frame_length,
-        scaled=params.features.scaled,
-        seed=params.seed,
-    )
+def main() -> None:
+    settings = FeaturesSettings.load()
+    signal, features = settings.signal, settings.features
+    with workers():
+        matrices.write(
+            {paths.features(name): betas for name, betas in features.betas.items()},
+            paths.TRAINING_SCENES,
+            Corpus.open(paths.CORPUS),
+            Pair(signal.spacing_m, settings.speed_of_sound, signal.sample_rate),
+            signal.frame_length,
+            scaled=features.scaled,
+            seed=settings.seed,
+        )
 
 
 if __name__ == "__main__":
-    run(main, fans_out=True)
+    run(main)

@@ -1,7 +1,6 @@
 """A folder of speech to a split corpus: mono files at one rate, and their manifest."""
 
 import io
-import json
 import math
 from collections import defaultdict
 from dataclasses import asdict, dataclass
@@ -15,7 +14,7 @@ import soxr
 from pgcc._types import Array
 from pgcc.errors import InputError
 from pgcc.lab.common import seeding
-from pgcc.lab.common.storage import atomic_write, write_text
+from pgcc.lab.common.storage import atomic_write, read_json, write_json
 from pgcc.lab.parallel.tasks import fan_out
 
 AUDIO_SUFFIXES = {f".{name.lower()}" for name in soundfile.available_formats()} - {".raw", ".mat"}
@@ -43,7 +42,7 @@ class Corpus:
 
     @classmethod
     def open(cls, folder: Path) -> "Corpus":
-        manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+        manifest = read_json(folder / MANIFEST)
         utterances = tuple(Utterance(**entry) for entry in manifest["utterances"])
         return cls(folder.resolve(), manifest["name"], manifest["sample_rate"], utterances)
 
@@ -56,14 +55,18 @@ class Corpus:
         )
 
 
-def audio_files(folder: Path) -> list[Path]:
+def audio_files(folder: Path, _above: tuple[Path, ...] = ()) -> list[Path]:
     """The audio under ``folder``, through links too, less the hidden files that systems leave."""
+    if (real := folder.resolve()) in _above:
+        raise InputError(f"{folder} is a link to a folder that holds it")
     found: list[Path] = []
     for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or path.name == "__MACOSX":
             continue
+        if not path.exists():
+            raise InputError(f"{path} is a link to {path.readlink()}, which does not exist")
         if path.is_dir():
-            found += audio_files(path)
+            found += audio_files(path, (*_above, real))
         elif path.suffix.lower() in AUDIO_SUFFIXES:
             found.append(path)
     return found
@@ -161,4 +164,4 @@ def build(source: Path, folder: Path, name: str, sample_rate: int, sizes: dict[s
         for name in splits[split]
     ]
     manifest = {"name": name, "sample_rate": sample_rate, "utterances": utterances}
-    write_text(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+    write_json(folder / MANIFEST, manifest)

@@ -1,1 +1,1 @@
-"""Scoring."""
+"""Scoring estimators on labelled recordings."""

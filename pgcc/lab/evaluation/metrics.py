@@ -1,111 +1,109 @@
-"""From each frame's answer and truth to a condition's figures."""
+"""From each frame's answer and truth to a condition's figures. What is undefined is NaN."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from pgcc._types import Array
 from pgcc.geometry.vectors import wrapped
 from pgcc.lab.common import seeding
+from pgcc.lab.evaluation.trials import PER_FRAME, Trial
 
+Figures = dict[str, float]
 _RESAMPLINGS = 1000
 
 
-@dataclass(frozen=True)
-class Trial:
-    """An estimator's frames of one utterance: in ms for a pair, in degrees for an array."""
-
-    answer: Array
-    truth: Array
-    spread: Array
-    active: Array
-    speech: Array
-    counted: (
-        Array  # frames after a change of talker; for an array, those that all estimators answer
-    )
+def frame_table(trials: Sequence[Trial]) -> pd.DataFrame:
+    """A row for each frame of each trial."""
+    columns = {
+        name: np.concatenate([getattr(trial, name) for trial in trials]) for name in PER_FRAME
+    }
+    utterance = np.repeat([t.utterance for t in trials], [len(t.answer) for t in trials])
+    return pd.DataFrame(columns | {"utterance": utterance})
 
 
-def _pooled(trials: Sequence[Trial]) -> Trial:
-    return Trial(
-        *(
-            np.concatenate(column)
-            for column in zip(*(vars(trial).values() for trial in trials), strict=True)
-        )
-    )
+def _rms(error: "pd.Series[float]") -> float:
+    return float(np.sqrt((error**2).mean()))
 
 
-def _share(flags: Array) -> float | None:
-    return float(flags.mean()) if len(flags) else None
-
-
-def rmse_interval(squared_sums: Array, counts: Array) -> tuple[float, float]:
+def _rmse_interval(frames: pd.DataFrame, error: "pd.Series[float]") -> tuple[float, float]:
     """95 % bootstrap interval. It resamples utterances, since their frames are not independent."""
+    squared = (error**2).groupby(frames["utterance"], sort=False)
+    sums, counts = squared.sum().to_numpy(), squared.size().to_numpy()
     draws = seeding.generator("bootstrap").integers(len(counts), size=(_RESAMPLINGS, len(counts)))
-    low, high = np.percentile(
-        np.sqrt(squared_sums[draws].sum(axis=1) / counts[draws].sum(axis=1)), [2.5, 97.5]
-    )
+    resampled = np.sqrt(sums[draws].sum(axis=1) / counts[draws].sum(axis=1))
+    low, high = np.percentile(resampled, [2.5, 97.5])
     return float(low), float(high)
 
 
-def _honesty(pool: Trial, error: Array) -> dict[str, float | None]:
+def _default_settings(
+    trials: Sequence[Trial], frames: pd.DataFrame, error: "pd.Series[float]"
+) -> Figures:
+    """What the gate lets through, how well its spread is calibrated, and how often it warns.
+
+    Simulated microphones are healthy, so every warning counts against the estimator.
+    """
+    heard = frames["active"][frames["speech"]].mean()
     return {
-        "speech_active": _share(pool.active[pool.speech]),
-        "within_two_std": _share((np.abs(error) <= 2 * pool.spread)[pool.active]),
+        "speech_active": heard,
+        "missed_speech": 1 - heard,
+        "within_two_std": (error.abs() <= 2 * frames["spread"])[frames["active"]].mean(),
+        "warned": float(np.mean([bool(trial.warned) for trial in trials])),
     }
 
 
-def delay_metrics(
-    trials: Sequence[Trial], sample_ms: float, speed_of_sound: float
-) -> dict[str, float | None]:
-    """Errors pooled over all frames, active or not."""
-    pool = _pooled(trials)
-    error = pool.answer - pool.truth
-    squared = np.array([np.sum((trial.answer - trial.truth) ** 2) for trial in trials])
-    low, high = rmse_interval(squared, np.array([len(trial.truth) for trial in trials]))
-    outward = (error * np.sign(pool.truth))[pool.active]
+def delay_metrics(trials: Sequence[Trial], sample_ms: float, speed_of_sound: float) -> Figures:
+    """Errors pooled over all frames, active or not, unless their name says active."""
+    frames = frame_table(trials)
+    error, active = frames["answer"] - frames["truth"], frames["active"]
+    low, high = _rmse_interval(frames, error)
     return {
-        "frames": len(error),
-        "rmse_ms": float(np.sqrt(np.mean(error**2))),
+        "frames": len(frames),
+        "rmse_ms": _rms(error),
         "rmse_low_ms": low,
         "rmse_high_ms": high,
-        "mae_ms": float(np.abs(error).mean()),
-        "within_one_sample": _share(np.abs(error) <= sample_ms),
-        "within_10_cm": _share(np.abs(error) < 100 / speed_of_sound),
-        "lean_ms": -float(np.median(outward)) if len(outward) else None,
-        **_honesty(pool, error),
+        "mae_ms": error.abs().mean(),
+        "within_one_sample": (error.abs() <= sample_ms).mean(),
+        "within_10_cm": (error.abs() < 100 / speed_of_sound).mean(),
+        "lean_ms": -(error * np.sign(frames["truth"]))[active].median(),
+        "active_rmse_ms": _rms(error[active]),
+        **_default_settings(trials, frames, error),
     }
 
 
-def latency_metrics(
-    trials: Sequence[Trial], sample_ms: float, frame_ms: float
-) -> dict[str, float | None]:
+def latency_metrics(trials: Sequence[Trial], sample_ms: float) -> Figures:
     """From a change of talker to the end of the first frame within one sample of the new one.
 
     A talker who is never found counts as one frame longer than the utterance.
     """
-    found = (np.abs(trial.answer - trial.truth)[trial.counted] <= sample_ms for trial in trials)
+    frame_ms = 1e3 * trials[0].frame_s
+    found = (np.abs(each.answer - each.truth)[each.after_change] <= sample_ms for each in trials)
     latencies = [frame_ms * (np.append(flags, True).argmax() + 1) for flags in found]
     median, late = np.percentile(latencies, [50, 90], method="inverted_cdf")
     return {"latency_median_ms": float(median), "latency_p90_ms": float(late)}
 
 
-def azimuth_metrics(trials: Sequence[Trial]) -> dict[str, float | None]:
-    pool = _pooled(trials)
-    error = np.abs(wrapped(pool.answer - pool.truth))
-    return {
-        "frames": int(pool.counted.sum()),
-        "mae_deg": float(error[pool.counted].mean()),
-        "active_within_5_deg": _share(error[pool.active] <= 5),
-        **(_honesty(pool, error) if np.isfinite(pool.spread).all() else {}),
+def azimuth_metrics(trials: Sequence[Trial]) -> Figures:
+    frames = frame_table(trials)
+    error = pd.Series(np.abs(wrapped((frames["answer"] - frames["truth"]).to_numpy())))
+    figures = {"frames": int(frames["compared"].sum()), "mae_deg": error[frames["compared"]].mean()}
+    if trials[0].warned is None:
+        return figures
+    return figures | {
+        "active_within_5_deg": (error[frames["active"]] <= 5).mean(),
+        "active_mae_deg": error[frames["active"]].mean(),
+        **_default_settings(trials, frames, error),
     }
 
 
-def over_seeds(runs: Sequence[dict[str, float | None]]) -> dict[str, float | None]:
-    """The mean of each figure over training seeds, and the standard deviation of the RMSE."""
-    if len(runs) == 1:
-        return runs[0] | {"seeds": 1}
-    values = {name: [value for run in runs if (value := run[name]) is not None] for name in runs[0]}
-    means = {name: float(np.mean(each)) if each else None for name, each in values.items()}
-    spread = float(np.std(values["rmse_ms"], ddof=1)) if "rmse_ms" in values else None
-    return means | {"frames": runs[0]["frames"], "seeds": len(runs), "rmse_seed_std_ms": spread}
+def over_seeds(runs: Sequence[Figures]) -> dict[str, float | None]:
+    """The mean of each figure over training seeds, and the standard deviation of the RMSE.
+
+    What is undefined is None here, since JSON has no NaN.
+    """
+    table = pd.DataFrame(runs)
+    means = table.mean()
+    if "rmse_ms" in table:
+        means["rmse_seed_std_ms"] = table["rmse_ms"].std()
+    figures = {str(name): None if np.isnan(mean) else float(mean) for name, mean in means.items()}
+    return figures | {"frames": runs[0]["frames"], "seeds": len(runs)}

@@ -1,27 +1,49 @@
-"""pyroomacoustics' direction finders, as baselines for the array scenarios."""
+"""pyroomacoustics' direction finders, as baselines for arrays."""
 
 import numpy as np
-import pyroomacoustics as pra
-from scipy import signal
 
-from pgcc._types import Array
+from pgcc._types import Array, Context
+from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE
+from pgcc.labelled.recording import LabelledRecording
 
 ALGORITHMS = {"srp-phat": "SRP", "normmusic": "NormMUSIC"}
+FRAME_S = FRAME_LENGTH / SAMPLE_RATE
 _WINDOW_S = 0.016
 _BAND_HZ = (300, 7000)
 
 
+def frame_count(recording: LabelledRecording) -> int:
+    return len(recording.audio) // round(FRAME_S * recording.sample_rate)
+
+
 class Peer:
-    def __init__(self, name: str, mics_m: Array, sample_rate: int, speed_of_sound: float) -> None:
-        self._window = 2 * round(_WINDOW_S * sample_rate / 2)
-        self._band = [_BAND_HZ[0], min(_BAND_HZ[1], 0.45 * sample_rate)]
-        level = (mics_m - mics_m.mean(axis=0))[:, :2].T
+    def __init__(self, name: str, recording: LabelledRecording) -> None:
+        import pyroomacoustics as pra  # slow to import, and pairs have no peers
+
+        rate = recording.sample_rate
+        self._audio, self._frame = recording.audio, round(FRAME_S * rate)
+        self._window = 2 * round(_WINDOW_S * rate / 2)
+        self._band = [_BAND_HZ[0], min(_BAND_HZ[1], 0.45 * rate)]
         self._finder = pra.doa.algorithms[ALGORITHMS[name]](
-            level, sample_rate, self._window, c=speed_of_sound, n_grid=360
+            recording.array.centred_m[:, :2].T,
+            rate,
+            self._window,
+            c=recording.speed_of_sound,
+            n_grid=360,
         )
 
-    def azimuth_deg(self, audio: Array) -> float:
-        """One answer for ``(samples, microphones)``."""
+    def azimuth_deg(self, frames: Array, context: Context) -> Array:
+        """An answer for each of these frames, given it, all audio up to its end, or all audio."""
+        if context == "offline":
+            return np.full(len(frames), self._answer(self._audio))
+        ends = (frames + 1) * self._frame
+        starts = ends - self._frame if context == "frame" else 0 * ends
+        spans = zip(starts, ends, strict=True)
+        return np.array([self._answer(self._audio[start:end]) for start, end in spans])
+
+    def _answer(self, audio: Array) -> float:
+        from scipy import signal
+
         *_, spectra = signal.stft(audio.T, nperseg=self._window, boundary=None, padded=False)
         self._finder.locate_sources(spectra, freq_range=self._band)
         return float(np.degrees(self._finder.grid.azimuth[np.argmax(self._finder.grid.values)]))

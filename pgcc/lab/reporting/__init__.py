@@ -1,1 +1,1 @@
-"""Reports."""
+"""Tables, figures and the report's page."""

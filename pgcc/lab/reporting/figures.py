@@ -5,11 +5,12 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from pgcc.lab.common.storage import open_hdf5
 from pgcc.lab.reporting import paper
-from pgcc.lab.reporting.scores import AXES, Curves, Row
+from pgcc.lab.reporting.scores import AXES, Curves
 
 # No maths in users' names, and the same bytes on every run.
 matplotlib.rcParams.update(
@@ -60,8 +61,9 @@ def curves_figure(curves: Curves) -> str:
     return _svg(figure)
 
 
-def scatter_figure(rows: list[Row]) -> str:
+def scatter_figure(condition: pd.DataFrame) -> str:
     """Estimate against truth in one condition, a panel an estimator."""
+    rows = condition.to_dict("records")
     across = min(len(rows), 5)
     down = -(-len(rows) // across)
     figure = Figure(figsize=(2.3 * across, 2.2 * down + 0.6), layout="constrained")

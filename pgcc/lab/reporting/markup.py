@@ -1,11 +1,10 @@
 """Tables as Markdown, LaTeX and CSV. Names that users chose stay plain text in each."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable
 
-from pgcc.lab.reporting.scores import Row
+import pandas as pd
+
 from pgcc.lab.reporting.tables import Table
 
 _LATEX = {
@@ -65,14 +64,10 @@ def latex(notes: list[str], tables: list[Table]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def comma_separated(columns: list[str], rows: Iterable[Row]) -> str:
+def csv(table: pd.DataFrame) -> str:
     def plain(value: object) -> object:
         if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
             return "'" + value  # or a spreadsheet would run it as a formula
-        return f"{value:.6g}" if isinstance(value, float) else value
+        return value
 
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(
-        [columns, *([plain(row.get(name)) for name in columns] for row in rows)]
-    )
-    return out.getvalue()
+    return table.map(plain).to_csv(index=False, float_format="%.6g", lineterminator="\n")

@@ -8,6 +8,7 @@ TITLES = {
 }
 AVERAGED = ("noise", "reverb", "reverb_noise")  # the paper's headline is the mean over these
 BASELINE = "gcc-phat"
+SPACING_M = 0.2
 
 _RT60S = [tenths / 10 for tenths in range(1, 11)]
 _CONDITIONS: dict[str, list[tuple[float, float]]] = {

@@ -1,53 +1,73 @@
-"""The evaluation's rows, and the figures that sum them up."""
+"""The evaluation's rows as a table, and the figures that sum them up."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from pgcc.lab.reporting import paper
 
-Row: TypeAlias = dict[str, Any]
 AXES = {"spacing_m": "spacing (m)", "rt60_s": "RT60 (s)", "snr_db": "SNR (dB)"}
+FIGURES = (  # noqa: SIM905
+    "frames rmse_ms rmse_low_ms rmse_high_ms paper_rmse_ms mae_ms within_one_sample within_10_cm "
+    "lean_ms speech_active within_two_std latency_median_ms latency_p90_ms mae_deg "
+    "active_within_5_deg seeds rmse_seed_std_ms"
+).split()
+DEFAULT_FIGURES = ["missed_speech", "warned", "active_rmse_ms", "active_mae_deg"]
 
 
-def grouped(rows: Iterable[Row], key: str) -> dict[Any, list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[row[key]].append(row)
-    return dict(groups)
+def score_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    """A row for each condition and estimator, with the paper's figure where it has one."""
 
-
-def mean(rows: Iterable[Row], key: str) -> float | None:
-    values = [row[key] for row in rows if row.get(key) is not None]
-    return float(np.mean(values)) if values else None
-
-
-def with_paper(rows: list[Row]) -> list[Row]:
-    """The rows with the paper's figure, where it has one for that condition."""
-
-    def published(row: Row) -> float | None:
+    def published(row: dict[str, Any]) -> float | None:
         key = (row["scenario"], row["estimator"], row["snr_db"], row["rt60_s"])
-        return paper.RMSE_MS.get(key) if row["spacing_m"] == 0.2 else None
+        return paper.RMSE_MS.get(key) if row["spacing_m"] == paper.SPACING_M else None
 
-    return [row | {"paper_rmse_ms": published(row)} for row in rows]
+    numbers = [*AXES, *FIGURES, *DEFAULT_FIGURES]
+    table = pd.DataFrame(
+        [row | {"paper_rmse_ms": published(row)} for row in rows],
+        columns=["scenario", "estimator", "context", *numbers, "rmse_by_seed_ms", "points"],
+    )
+    return table.astype(dict.fromkeys(numbers, float) | {"frames": int, "seeds": int})
 
 
-def averaged(rows: list[Row]) -> dict[str, list[Row]]:
+def groups(table: pd.DataFrame, column: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The rows under each name in this column, in the order of the table."""
+    return ((str(name), rows) for name, rows in table.groupby(column, sort=False))
+
+
+def main_measure(scenario: pd.DataFrame) -> str:
+    return "rmse_ms" if scenario["rmse_ms"].notna().any() else "mae_deg"
+
+
+def averaged(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of Tables 1 to 3, of each estimator that was scored in all of their conditions."""
-    found = grouped((row for row in rows if row["scenario"] in paper.AVERAGED), "estimator")
-    return {name: each for name, each in found.items() if len(each) == len(found[paper.BASELINE])}
+    rows = table[table["scenario"].isin(paper.AVERAGED)]
+    conditions = (rows["estimator"] == paper.BASELINE).sum()
+    return rows[rows.groupby("estimator")["estimator"].transform("size") == conditions]
 
 
-def headline(rows: list[Row]) -> dict[str, dict[str, float]]:
-    """Each estimator's mean RMSE over Tables 1 to 3, and its ratio to the paper's GCC-PHAT."""
-    rmse_ms = {name: mean(each, "rmse_ms") or 0 for name, each in averaged(rows).items()}
-    ratio = {name: value / rmse_ms[paper.BASELINE] for name, value in rmse_ms.items()}
+def headline(table: pd.DataFrame) -> dict[str, dict[str, float]]:
+    """Each estimator's means over Tables 1 to 3, and its RMSE's ratio to the paper's GCC-PHAT."""
+    measures = ["rmse_ms", "missed_speech", "warned"]
+    means = averaged(table).groupby("estimator", sort=False)[measures].mean()
+    means.insert(1, "ratio", means["rmse_ms"] / means["rmse_ms"].get(paper.BASELINE, 1))
     return {
-        key: {name: round(value, 4) for name, value in each.items()}
-        for key, each in (("rmse_ms", rmse_ms), ("ratio", ratio))
+        measure: {str(name): round(value, 4) for name, value in means[measure].dropna().items()}
+        for measure in means.columns
+    }
+
+
+def default_settings(table: pd.DataFrame) -> dict[str, dict[str, dict[str, float]]]:
+    """By scenario, figure and estimator: what a user gets, as the mean over the conditions."""
+    return {
+        scenario: {
+            figure: {str(name): float(value) for name, value in means.dropna().items()}
+            for figure in DEFAULT_FIGURES
+            for means in [rows.groupby("estimator", sort=False)[figure].mean()]
+        }
+        for scenario, rows in groups(table, "scenario")
     }
 
 
@@ -62,28 +82,21 @@ class Curves:
     published: dict[str, dict[float, float]]
 
 
-def curves(rows: list[Row]) -> list[Curves]:
-    def lines(members: list[Row], axis: str, measure: str) -> dict[str, dict[float, float]]:
-        found = {
-            name: {
-                at: value
-                for at, same in sorted(grouped(each, axis).items())
-                if (value := mean(same, measure)) is not None
-            }
-            for name, each in grouped(members, "estimator").items()
-        }
-        return {name: line for name, line in found.items() if line}
+def _lines(scenario: pd.DataFrame, axis: str, measure: str) -> dict[str, dict[float, float]]:
+    means = {
+        name: rows.groupby(axis)[measure].mean()
+        for name, rows in groups(scenario.dropna(subset=measure), "estimator")
+    }
+    return {name: dict(zip(line.index, line, strict=True)) for name, line in means.items()}
 
+
+def curves(table: pd.DataFrame) -> list[Curves]:
     return [
         Curves(
-            scenario,
-            axis,
-            measure,
-            lines(members, axis, measure),
-            lines(members, axis, "paper_rmse_ms"),
+            name, axis, measure, _lines(rows, axis, measure), _lines(rows, axis, "paper_rmse_ms")
         )
-        for scenario, members in grouped(rows, "scenario").items()
-        for measure in ["rmse_ms" if "rmse_ms" in members[0] else "mae_deg"]
+        for name, rows in groups(table, "scenario")
+        for measure in [main_measure(rows)]
         for axis in ("snr_db", "rt60_s")
-        if len(grouped(members, axis)) > 1
+        if rows[axis].nunique() > 1
     ]

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from pgcc.lab.reporting import paper
-from pgcc.lab.reporting.scores import AXES, Row, averaged, grouped, mean
+from pgcc.lab.reporting.scores import AXES, averaged, groups, main_measure
 
 CONTEXTS = {
     "frame": "one frame",
@@ -13,7 +14,8 @@ CONTEXTS = {
     "offline": "whole recording",
     "excerpt": "one excerpt",
 }
-_MEASURES = {
+Measures = dict[str, tuple[str, str]]  # each column's heading and number format
+_MEASURES: Measures = {
     "rmse_ms": ("RMSE (ms)", ".4f"),
     "ratio": ("RMSE / gcc-phat", ".3f"),
     "seed_std": ("SD over seeds (ms)", ".4f"),
@@ -25,8 +27,11 @@ _MEASURES = {
     "latency_median_ms": ("latency, median (ms)", ".0f"),
     "latency_p90_ms": ("latency, 90 % (ms)", ".0f"),
     "mae_deg": ("mean error (deg)", ".2f"),
+    "missed_speech": ("missed speech", ".1%"),
+    "warned": ("false warnings", ".1%"),
+    "active_rmse_ms": ("active RMSE (ms)", ".4f"),
+    "active_mae_deg": ("active error (deg)", ".2f"),
     "active_within_5_deg": ("active within 5 deg", ".1%"),
-    "speech_active": ("speech active", ".1%"),
     "within_two_std": ("within 2 std", ".1%"),
 }
 
@@ -38,80 +43,74 @@ class Table:
     rows: list[list[str]]
 
 
-def _cell(value: float | None, layout: str) -> str:
-    return "" if value is None else format(value, layout)
+def cell(value: float, layout: str) -> str:
+    return "" if np.isnan(value) else format(value, layout)
 
 
-def by_estimator(title: str, estimators: dict[str, list[Row]]) -> Table:
-    """A line an estimator, each figure the mean over the conditions."""
-
-    def figures(rows: list[Row]) -> dict[str, float | None]:
-        found = {key: mean(rows, key) for key in _MEASURES}
-        for key, measure in (("ratio", "rmse_ms"), ("mae_ratio", "mae_ms")):
-            baseline = mean(estimators.get(paper.BASELINE, []), measure)
-            found[key] = baseline and (found[measure] or 0) / baseline
-        if rows[0]["rmse_by_seed_ms"] and found["rmse_ms"]:
-            found["seed_std"] = float(
-                np.mean([row["rmse_by_seed_ms"] for row in rows], axis=0).std(ddof=1)
-            )
-        if rows[0]["context"] != "excerpt":
-            found["within_10_cm"] = None
-        return found
-
-    lines = {name: figures(rows) for name, rows in estimators.items()}
-    shown = [key for key in _MEASURES if any(line[key] is not None for line in lines.values())]
-    return Table(
-        title,
-        ["estimator", "context", *(_MEASURES[key][0] for key in shown)],
-        [
-            [
-                name,
-                CONTEXTS[estimators[name][0]["context"]],
-                *(_cell(line[key], _MEASURES[key][1]) for key in shown),
-            ]
-            for name, line in lines.items()
-        ],
-    )
-
-
-def by_condition(title: str, rows: list[Row], axis: str) -> Table:
-    """A line for each value of ``axis`` and a column an estimator, with the paper's beside it."""
-    measure = "rmse_ms" if "rmse_ms" in rows[0] else "mae_deg"
-    estimators = grouped(rows, "estimator")
-    columns = [
-        (name, key)
-        for name, each in estimators.items()
-        for key in (measure, "paper_rmse_ms")
-        if mean(each, key) is not None
-    ]
-    columns.sort(key=lambda column: mean(estimators[column[0]], "paper_rmse_ms") is None)
+def estimator_table(
+    title: str, figures: pd.DataFrame, contexts: "pd.Series[str]", measures: Measures
+) -> Table:
+    """A line for each estimator in the index of ``figures``. Empty columns are left out."""
+    shown = [key for key in measures if key in figures and figures[key].notna().any()]
     lines = [
-        [
-            f"{at:g}",
-            *(
-                _cell(mean(grouped(same, "estimator").get(name, []), key), _MEASURES[key][1])
-                for name, key in columns
-            ),
-        ]
-        for at, same in grouped(rows, axis).items()
+        [str(name), CONTEXTS[contexts[str(name)]], *(cell(row[k], measures[k][1]) for k in shown)]
+        for name, row in figures.iterrows()
     ]
-    header = [AXES[axis], *(name if key == measure else f"{name} (paper)" for name, key in columns)]
-    return Table(f"{title}; {_MEASURES[measure][0]}", header, lines)
+    return Table(title, ["estimator", "context", *(measures[key][0] for key in shown)], lines)
 
 
-def tables(rows: list[Row]) -> list[Table]:
-    found = (
-        [by_estimator("Mean over Tables 1 to 3", headline)] if (headline := averaged(rows)) else []
-    )
-    for scenario, members in grouped(rows, "scenario").items():
-        varied = [axis for axis in AXES if len(grouped(members, axis)) > 1]
+def _seed_std(rows: pd.DataFrame) -> float:
+    """Of the mean RMSE over these conditions."""
+    return float(pd.DataFrame(rows["rmse_by_seed_ms"].dropna().tolist(), dtype=float).mean().std())
+
+
+def by_estimator(title: str, rows: pd.DataFrame) -> Table:
+    """Each figure is the mean over the conditions."""
+    estimators = rows.groupby("estimator", sort=False)
+    means, contexts = estimators.mean(numeric_only=True), estimators["context"].first()
+    for ratio, measure in (("ratio", "rmse_ms"), ("mae_ratio", "mae_ms")):
+        means[ratio] = means[measure] / (means[measure].get(paper.BASELINE) or np.nan)
+    means["seed_std"] = [_seed_std(own) for _, own in estimators]
+    means["within_10_cm"] = means["within_10_cm"].where(contexts == "excerpt")
+    return estimator_table(title, means, contexts, _MEASURES)
+
+
+def by_condition(title: str, rows: pd.DataFrame, axis: str) -> Table:
+    """A line for each value of ``axis`` and a column an estimator, with the paper's beside it.
+
+    The last lines show what default settings give, over all of the conditions.
+    """
+    measure, columns = main_measure(rows), {}
+    heading, layout = _MEASURES[measure]
+    footers = ["missed_speech", "warned", f"active_{measure}"]
+    values = rows[axis].unique()
+
+    def errors(own: pd.DataFrame, key: str) -> list[str]:
+        return [cell(mean, layout) for mean in own.groupby(axis)[key].mean().reindex(values)]
+
+    estimators = dict(groups(rows, "estimator"))
+    in_paper = [name for name, own in estimators.items() if own["paper_rmse_ms"].notna().any()]
+    for name in dict.fromkeys([*in_paper, *estimators]):
+        own = estimators[name]
+        columns[name] = errors(own, measure)
+        columns[name] += [cell(own[key].mean(), _MEASURES[key][1]) for key in footers]
+        if name in in_paper:
+            columns[f"{name} (paper)"] = errors(own, "paper_rmse_ms") + [""] * len(footers)
+    labels = [*(f"{value:g}" for value in values), *(_MEASURES[key][0] for key in footers)]
+    lines = [list(line) for line in zip(labels, *columns.values(), strict=True)]
+    return Table(f"{title}; {heading}", [AXES[axis], *columns], lines)
+
+
+def scenario_tables(table: pd.DataFrame) -> list[Table]:
+    headline = averaged(table)
+    found = [] if headline.empty else [by_estimator("Mean over Tables 1 to 3", headline)]
+    for scenario, rows in groups(table, "scenario"):
+        varied = [axis for axis in AXES if rows[axis].nunique() > 1]
         fixed = [
-            f"{AXES[axis]} {members[0][axis]:g}"
-            for axis in AXES
-            if axis not in varied and members[0][axis] is not None
+            f"{AXES[axis]} {rows[axis].iloc[0]:g}" for axis in AXES if rows[axis].nunique() == 1
         ]
         title = ", ".join([paper.TITLES.get(scenario, scenario), *fixed])
         if scenario not in paper.AVERAGED or not varied:
-            found.append(by_estimator(title, grouped(members, "estimator")))
-        found += [by_condition(title, members, axis) for axis in varied]
+            found.append(by_estimator(title, rows))
+        found += [by_condition(title, rows, axis) for axis in varied]
     return found

@@ -1,1 +1,1 @@
-"""Rooms, scenes and their audio."""
+"""Scenes: a talker in a room, stored as impulse responses and rendered to audio."""

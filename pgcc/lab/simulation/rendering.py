@@ -25,6 +25,7 @@ class Rendering:
     clean: Array  # the same without
     dry: Array  # (samples,)
     starts: Array  # the sample at which the talker takes each place
+    sample_rate: int
 
 
 def speech_frames(dry: Array, frame_length: int, range_db: float = SPEECH_RANGE_DB) -> Array:
@@ -91,4 +92,4 @@ def render(
         added = _at_snr(convolve(played, scene.responses[-1], 0)[run_in:], clean, snr_db) + _at_snr(
             added, clean, max(_SENSOR_SNR_DB, snr_db + 10)
         )
-    return Rendering(clean + _at_snr(added, clean, snr_db), clean, dry, starts)
+    return Rendering(clean + _at_snr(added, clean, snr_db), clean, dry, starts, rate)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from itertools import product
 from pathlib import Path
 
 import h5py
@@ -10,7 +9,6 @@ import numpy as np
 
 from pgcc._types import Array
 from pgcc.lab.common.storage import open_hdf5
-from pgcc.lab.simulation.config import Scenario
 
 
 @dataclass(frozen=True)
@@ -30,44 +28,6 @@ class Scene:
     @property
     def spacing_m(self) -> float:
         return round(float(np.linalg.norm(self.mics_m[0] - self.mics_m[1])), 9)
-
-
-@dataclass(frozen=True)
-class Condition:
-    """One cell of a scenario's grid."""
-
-    name: str
-    scenario: Scenario
-    spacing_m: float | None
-    rt60_s: float | None
-    snr_db: float
-
-    @property
-    def setup(self) -> str:
-        """Conditions with one setup share their talkers' places and image sources."""
-        ring = self.scenario.ring
-        layout = (
-            f"ring {ring.microphones} x {ring.diameter_m}" if ring else f"pair {self.spacing_m}"
-        )
-        room = (
-            self.scenario.room.encode().hex() if "/" in self.scenario.room else self.scenario.room
-        )
-        return f"{room}, {layout}, {self.scenario.talker}, {self.scenario.noise} noise"
-
-    @property
-    def group(self) -> str:
-        """Where in the test file its scenes are."""
-        return f"{self.setup}, rt60 {self.rt60_s}"
-
-
-def conditions(scenarios: dict[str, Scenario], spacing_m: float) -> list[Condition]:
-    found = []
-    for name, scenario in scenarios.items():
-        is_simulated_pair = scenario.rt60_s and not scenario.ring
-        spacings = scenario.spacing_m or (spacing_m if is_simulated_pair else None,)
-        grid = product(spacings, scenario.rt60_s or (None,), scenario.snr_db)
-        found += [Condition(name, scenario, *cell) for cell in grid]
-    return found
 
 
 def write_scene(file: h5py.File, group: str, index: int, scene: Scene) -> None:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from pgcc.errors import InputError
 from pgcc.geometry.pair import SPEED_OF_SOUND
 from pgcc.lab.data.corpus import Utterance, read_audio
-from pgcc.lab.simulation.config import Spacing
+from pgcc.lab.rooms.room import Spacing
 from pgcc.lab.simulation.scenes import Scene
 
 TRUTH = "truth.csv"

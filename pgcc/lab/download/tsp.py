@@ -1,16 +1,13 @@
 """The TSP speech database (Peter Kabal, McGill University; BSD 2-clause)."""
 
-import hashlib
 import shutil
-import time
 import zipfile
 from pathlib import Path, PurePosixPath
 
+import pooch
 import requests
-from tqdm import tqdm
 
 from pgcc.errors import InputError
-from pgcc.lab.common.storage import atomic_write
 
 CHILDREN = {"CA", "CB"}  # without them the counts are the paper's
 ATTEMPTS = 4
@@ -20,40 +17,29 @@ _ALTERNATIVES = (
 )
 
 
-def _check(archive: Path, sha256: str) -> None:
-    with archive.open("rb") as file:
-        found = hashlib.file_digest(file, "sha256").hexdigest()
-    if found != sha256.lower():
-        raise InputError(f"its SHA-256 is {found}, not corpus.tsp.sha256")
-
-
-def _download(url: str, archive: Path, sha256: str) -> None:
-    with atomic_write(archive) as partial:
-        with requests.get(url, stream=True, timeout=30) as response, partial.open("wb") as file:
-            response.raise_for_status()
-            size = int(response.headers.get("Content-Length", 0)) or None
-            with tqdm(desc=archive.name, total=size, unit="B", unit_scale=True) as progress:
-                for chunk in response.iter_content(1 << 16):
-                    progress.update(file.write(chunk))
-        _check(partial, sha256)
-
-
-def fetch(url: str, archive: Path, sha256: str, *, pause_s: float = 1) -> None:
+def fetch(url: str, archive: Path, sha256: str) -> None:
     """Make sure that ``archive`` exists and has this checksum."""
-    if archive.exists():
-        try:
-            return _check(archive, sha256)
-        except InputError as error:
+    if archive.exists():  # pooch would replace a file that does not match, and it may be the user's
+        if (found := pooch.file_hash(str(archive))) != sha256.lower():
             raise InputError(
-                f"{archive} is not the TSP archive: {error}. {_ALTERNATIVES}"
-            ) from None
-    for attempt in range(ATTEMPTS):
-        time.sleep(pause_s * attempt)
-        try:
-            return _download(url, archive, sha256)
-        except (requests.RequestException, InputError) as error:
-            cause = error
-    raise InputError(f"could not download {url} in {ATTEMPTS} tries: {cause}. {_ALTERNATIVES}")
+                f"{archive} is not the TSP archive: its SHA-256 is {found}, "
+                f"not corpus.tsp.sha256. {_ALTERNATIVES}"
+            )
+        return
+    store = pooch.create(
+        archive.parent,
+        base_url="",
+        registry={archive.name: f"sha256:{sha256}"},
+        urls={archive.name: url},
+        retry_if_failed=ATTEMPTS - 1,
+    )
+    try:
+        store.fetch(archive.name, downloader=pooch.HTTPDownloader(progressbar=True, timeout=30))
+    except (requests.RequestException, ValueError) as error:
+        raise InputError(
+            f"could not download {url} in {ATTEMPTS} tries: {str(error).rstrip('.')}. "
+            + _ALTERNATIVES
+        ) from None
 
 
 def unpack(archive: Path, folder: Path) -> None:

@@ -1,69 +1,13 @@
 """One MLflow run for one experiment, found again by a hash of its content."""
 
-import os
 import re
-import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
-from pgcc.errors import InputError
-
-EXPERIMENT = "pgcc"
 CONTENT_TAG, NAME_TAG = "pgcc.content", "dvc.experiment"
-_SQLITE = "sqlite:///"
 _STEPS = {"snr_db": ("snr_db", 1), "rt60_s": ("rt60_ms", 1000)}  # MLflow's steps are integers
-
-
-def shown(uri: str) -> str:
-    """``uri`` without a password."""
-    return re.sub(r"//[^/]*@", "//", uri)
-
-
-def is_server(uri: str) -> bool:
-    return urlsplit(uri).scheme in ("http", "https")
-
-
-def surely_published(uri: str, content: str) -> bool:
-    """A look into a SQLite store that spares an idle `dvc repro` the slow import of MLflow."""
-    if not (uri.startswith(_SQLITE) and (path := Path(uri.removeprefix(_SQLITE))).is_file()):
-        return False
-    query = (
-        "SELECT 1 FROM runs JOIN tags USING (run_uuid) "
-        "WHERE key = ? AND value = ? AND status = 'FINISHED' AND lifecycle_stage = 'active'"
-    )
-    with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as store:
-        return bool(store.execute(query, (CONTENT_TAG, content)).fetchone())
-    return False
-
-
-def connect(uri: str, artifacts: Path) -> tuple[Any, str]:
-    """A client and the id of our experiment, or a refusal within seconds."""
-    os.environ.update(MLFLOW_DISABLE_TELEMETRY="true")
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
-    os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "WARNING")
-    if is_server(uri):
-        import requests
-
-        # Any answer will do, a refusal too; the client brings the credentials and certificates.
-        try:
-            with suppress(requests.exceptions.SSLError):
-                requests.head(f"{uri.rstrip('/')}/health", timeout=4)
-        except requests.RequestException as error:
-            raise InputError(f"it does not answer ({type(error).__name__})") from None
-    from mlflow import MlflowClient
-
-    client = MlflowClient(uri)
-    if not (experiment := client.get_experiment_by_name(EXPERIMENT)):
-        return client, client.create_experiment(
-            EXPERIMENT, None if is_server(uri) else artifacts.as_uri()
-        )
-    if experiment.lifecycle_stage != "active":
-        client.restore_experiment(experiment.experiment_id)
-    return client, experiment.experiment_id
 
 
 def _key(*parts: str) -> str:
@@ -81,6 +25,9 @@ def _flattened(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 def _metrics(record: dict[str, Any]) -> Iterator[tuple[str, float, int]]:
     for measure, values in record["headline"].items():
         yield from ((_key(f"summary_{measure}", name), value, 0) for name, value in values.items())
+    for scenario, figures in record.get("default_settings", {}).items():
+        for figure, values in figures.items():
+            yield from ((_key(f"{scenario}_{figure}", name), v, 0) for name, v in values.items())
     for curves in record["curves"]:
         axis, scale = _STEPS[curves["axis"]]
         for name, line in curves["lines"].items():

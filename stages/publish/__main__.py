@@ -1,9 +1,3 @@
-"""The finished experiment to MLflow.
-
-It runs on every `dvc repro` and reads only outputs, so cached stages, a teammate's `dvc pull` and
-a server that was down all end in one run.
-"""
-
 import hashlib
 import json
 import os
@@ -12,19 +6,10 @@ import subprocess
 from filelock import FileLock
 
 from pgcc.errors import InputError
-from pgcc.lab.reporting import publishing
-from stages import paths
-from stages.running import run
-
-
-def tracking_uri() -> str:
-    """MLFLOW_TRACKING_URI, or the project's store. A relative SQLite path starts at the project."""
-    uri = os.environ.get("MLFLOW_TRACKING_URI") or "sqlite:///mlflow.db"
-    return (
-        f"sqlite:///{paths.HOME / uri.removeprefix('sqlite:///')}"
-        if uri.startswith("sqlite:///")
-        else uri
-    )
+from pgcc.lab.publishing import runs
+from pgcc.lab.publishing.store import Store, without_password
+from stages.common import paths
+from stages.common.running import run
 
 
 def _commit() -> str | None:
@@ -35,10 +20,10 @@ def _commit() -> str | None:
     return os.environ.get("DVC_EXP_BASELINE_REV") or head.stdout.strip() or None
 
 
-def publish() -> None:
-    uri, name, text = tracking_uri(), os.environ.get("DVC_EXP_NAME"), paths.RUN.read_bytes()
+def main() -> None:
+    store, name, text = Store.of(paths.HOME), os.environ.get("DVC_EXP_NAME"), paths.RUN.read_bytes()
     content = hashlib.sha256(text + (paths.REPORTS / "results.csv").read_bytes()).hexdigest()
-    if not name and publishing.surely_published(uri, content):
+    if not name and store.surely_has(content):
         return print("MLflow already has this run.")
     record = json.loads(text)
     files = {path: "reports" for path in sorted(paths.REPORTS.glob("[!.]*")) if path.is_file()}
@@ -48,17 +33,16 @@ def publish() -> None:
     }
     try:
         with FileLock(paths.HOME / "mlflow.db.lock"):
-            name = publishing.publish(
-                *publishing.connect(uri, paths.ARTIFACTS), record, content, name, _commit(), files
-            )
+            name = runs.publish(*store.connect(), record, content, name, _commit(), files)
+            store.note_published(content)
     except Exception as error:  # MLflow passes on the errors of requests, SQLAlchemy and boto
-        cause = publishing.shown(str(error).partition("\n")[0])
+        cause = without_password(str(error).partition("\n")[0])
         raise InputError(
-            f"could not publish to MLflow at {publishing.shown(uri)}: {cause}. "
+            f"could not publish to MLflow at {without_password(store.uri)}: {cause}. "
             "The results are kept, and the next run publishes them."
         ) from None
     print(f"MLflow has this run as {name}.")
 
 
 if __name__ == "__main__":
-    run(lambda _: publish())
+    run(main)

@@ -1,4 +1,4 @@
-"""Checks of the scores and reports. Each raises an `InputError` that names the fault."""
+"""Checks of the scores and reports."""
 
 import csv
 import math
@@ -9,7 +9,18 @@ import numpy as np
 
 from pgcc.errors import require
 from pgcc.lab.reporting import paper, report
-from pgcc.lab.simulation.scenes import Condition
+from pgcc.lab.scenarios.settings import Condition
+
+_COMPARED = (
+    "snr_db",
+    "rt60_s",
+    "frames",
+    "rmse_ms",
+    "mae_ms",
+    "mae_deg",
+    "missed_speech",
+    "warned",
+)
 
 
 def scores(rows: list[dict[str, Any]], expected: list[tuple[Condition, list[str]]]) -> None:
@@ -42,9 +53,7 @@ def results_csv(path: Path, rows: list[dict[str, Any]]) -> None:
     require(reader.fieldnames == report.COLUMNS, f"its columns are {reader.fieldnames}")
     require(len(table) == len(rows), f"it has {len(table)} rows for {len(rows)} scores")
     for line, (printed, row) in enumerate(zip(table, rows, strict=True), 2):
-        for name in {"snr_db", "rt60_s", "frames", "rmse_ms", "mae_ms", "mae_deg"} & {
-            key for key in row if row[key] is not None
-        }:
+        for name in (name for name in _COMPARED if row.get(name) is not None):
             require(
                 math.isclose(float(printed[name] or "nan"), row[name], rel_tol=1e-5),
                 f"line {line}: {name} is not the score {row[name]:g}",
@@ -58,8 +67,9 @@ def document(path: Path, ending: str, scenarios: set[str]) -> None:
         require(paper.TITLES[scenario] in text, f"it lacks {paper.TITLES[scenario]}")
 
 
-def summary(found: dict[str, dict[str, float]], headline: dict[str, dict[str, float]]) -> None:
-    for measure, values in headline.items():
+def summary(found: dict[str, Any], headline: dict[str, dict[str, float]]) -> None:
+    for measure in ("rmse_ms", "ratio"):
+        values = headline[measure]
         for name, value in found[measure].items():
             require(
                 value == values.get(name),

@@ -1,0 +1,1 @@
+"""The paper's feature matrices, stored for training."""

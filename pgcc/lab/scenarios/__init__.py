@@ -1,0 +1,1 @@
+"""Test scenarios: their conditions, their scenes, and the labelled recordings that these make."""

@@ -1,0 +1,1 @@
+"""Which trained models are scored."""

@@ -1,0 +1,1 @@
+"""Every estimator in one scenario: ``python -m stages.evaluate <scenario>``."""

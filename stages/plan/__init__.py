@@ -1,0 +1,1 @@
+"""Check params.yaml as a whole, and write down what each scenario and input folder comes to."""

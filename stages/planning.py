@@ -1,0 +1,86 @@
+"""The plan: what each stage needs to know and DVC cannot work out for it.
+
+DVC can neither pick the profile's scenarios nor look into a linked folder. So each scenario's
+settings and each input folder's hash go into a file, and a stage reruns when its own file changes.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from pgcc.lab.data.corpus import audio_files
+from pgcc.lab.fingerprints import Fingerprints
+from pgcc.lab.scenarios import measured
+from pgcc.lab.scenarios.settings import RECORDED, Scenario, Setup
+from stages.common import paths
+from stages.common.settings import about
+from stages.params import Params
+
+_HASH_CACHE = Path(".dvc/tmp/pgcc-input-hashes.json")
+
+
+def skipped(params: Params) -> dict[str, str]:
+    """The profile's scenarios that wait for the user's own recordings, each with its reason."""
+    reasons = {}
+    for name, scenario in params.profile_scenarios.items():
+        if scenario.room == RECORDED and not (params.recorded.rooms / measured.TRUTH).exists():
+            reasons[name] = f"the folder recorded.rooms has no {measured.TRUTH}"
+        if scenario.noise == RECORDED and not audio_files(params.recorded.noise):
+            reasons[name] = "the folder recorded.noise has no audio"
+    return reasons
+
+
+def selected(params: Params) -> dict[str, Scenario]:
+    left_out = skipped(params)
+    return {name: each for name, each in params.profile_scenarios.items() if name not in left_out}
+
+
+def _speech(params: Params, hashes: Fingerprints) -> dict[str, str]:
+    if params.corpus.source == "tsp":
+        return {"sha256": params.corpus.tsp.sha256}
+    with about("corpus.folder"):
+        return {"sha256": hashes.of(params.corpus.folder, audio_files(params.corpus.folder))}
+
+
+def _simulation(params: Params, scenario: Scenario, hashes: Fingerprints) -> dict[str, Any]:
+    setup = scenario.model_dump(mode="json", include=set(Setup.model_fields))
+    settings = {"seed": params.seed, "setup": setup}
+    if scenario.room != RECORDED:
+        return settings | {"room": params.rooms[scenario.room].model_dump(mode="json")}
+    folder = params.recorded.rooms
+    files = [measured.TRUTH, *(pair.file for pair in measured.read_pairs(folder))]
+    digest = hashes.of(folder, (folder / file for file in files))
+    return settings | {"room": str(folder), "rooms_sha256": digest}
+
+
+def _evaluation(params: Params, scenario: Scenario, hashes: Fingerprints) -> dict[str, Any]:
+    settings = params.model_dump(mode="json", include={"seed", "signal"})
+    settings["scenario"] = scenario.model_dump(mode="json")
+    if scenario.noise == RECORDED:
+        folder = params.recorded.noise
+        settings |= {"noise": str(folder), "noise_sha256": hashes.of(folder, audio_files(folder))}
+    return settings
+
+
+def _experiment(params: Params) -> dict[str, Any]:
+    """For the report: the settings that can change a result, and what was left out."""
+    settings = params.model_dump(mode="json", exclude={"compute", "profiles"}, exclude_none=True)
+    settings["scenarios"] = {name: settings["scenarios"][name] for name in params.sizes.scenarios}
+    sizes = params.sizes.model_dump(mode="json", exclude={"limits"})
+    return {"params": settings | {"profiles": {params.profile: sizes}}, "skipped": skipped(params)}
+
+
+def plan(params: Params) -> dict[Path, Any]:
+    """The content of each file. A scenario that is not in this run has None."""
+    hashes, running = Fingerprints(_HASH_CACHE), selected(params)
+    files: dict[Path, Any] = {
+        paths.PLAN / "speech.json": _speech(params, hashes),
+        paths.PLAN / "names.json": {"scenarios": list(params.scenarios)},
+        paths.PLAN / "experiment.json": _experiment(params),
+    }
+    for name in params.scenarios:
+        scenario = running.get(name)
+        for kind, settings_of in (("scenes", _simulation), ("scenarios", _evaluation)):
+            path = paths.entry(paths.PLAN, kind, name)
+            files[path] = scenario and settings_of(params, scenario, hashes)
+    hashes.save()
+    return files

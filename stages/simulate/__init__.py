@@ -1,0 +1,1 @@
+"""One scenario to impulse responses: ``python -m stages.simulate <scenario>``."""

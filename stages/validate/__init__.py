@@ -1,0 +1,1 @@
+"""Check every stage's outputs, and write the verdicts as JUnit XML."""

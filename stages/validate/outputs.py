@@ -1,0 +1,120 @@
+"""Which check reads which output."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from pgcc.lab.checks import bank, corpus, features, models, results, scenes
+from pgcc.lab.checks.verdicts import Check
+from pgcc.lab.common.storage import read_json
+from pgcc.lab.data.corpus import MANIFEST, Corpus
+from pgcc.lab.evaluation.methods import scenario_methods
+from pgcc.lab.reporting import scores
+from pgcc.lab.scenarios.recordings import pairs_of
+from pgcc.lab.scenarios.settings import Condition, conditions
+from pgcc.lab.selection.networks import TrainedNetwork
+from stages import planning
+from stages.common import paths
+from stages.params import Params
+
+_ENDINGS = {"tables.md": "|", "tables.tex": r"\end{table*}", "report.html": "</html>"}
+
+
+def _speech() -> Corpus:
+    return Corpus.open(paths.CORPUS)
+
+
+def _conditions(params: Params) -> list[Condition]:
+    return [each for entry in planning.selected(params).items() for each in conditions(*entry)]
+
+
+def _speech_and_scenes(params: Params) -> Iterator[Check]:
+    split, seed = params.sizes.split, params.seed
+
+    def training(group: str, count: int) -> None:
+        room = params.rooms["train"]
+        scenes.check(paths.TRAINING_SCENES, group, count, _speech(), group, room, None, seed)
+
+    def test(path: Path, condition: Condition) -> None:
+        count = min(split.test, condition.scenario.utterances or split.test)
+        room = params.rooms.get(condition.scenario.room)
+        scenes.check(path, condition.group, count, _speech(), "test", room, condition, seed)
+
+    speech = partial(corpus.check, paths.CORPUS, params.signal.sample_rate, split.model_dump())
+    yield Check(paths.CORPUS / MANIFEST, "speech and split", speech)
+    counts = {"train": split.train, "validation": params.sizes.simulate.validation_scenes}
+    for group, count in counts.items():
+        yield Check(paths.TRAINING_SCENES, group, partial(training, group, count))
+    for condition in {(each.name, each.group): each for each in _conditions(params)}.values():
+        path = paths.test_scenes(condition.name)
+        yield Check(path, condition.group, partial(test, path, condition))
+
+
+def _features_and_models(params: Params) -> Iterator[Check]:
+    def matrices(name: str) -> None:
+        described = vars(params.training_pair) | {
+            "betas": params.features.betas[name],
+            "frame_length": params.signal.frame_length,
+            "scaled": params.features.scaled,
+        }
+        features.check(
+            paths.features(name), paths.TRAINING_SCENES, _speech(), described, params.seed
+        )
+
+    def model(path: Path, trained_on: Path | None) -> None:
+        models.check(path, trained_on, _speech(), params.training_pair)
+
+    for name in params.features.betas:
+        yield Check(paths.features(name), "matrices and labels", partial(matrices, name))
+    size = params.sizes.bank
+    rooms = partial(bank.check, paths.BANK, size.spacings, size.rooms)
+    yield Check(paths.BANK, "rooms and labels", rooms)
+    inputs = {name: paths.features(network.features) for name, network in params.networks.items()}
+    for name in (*inputs, paths.EVIDENCE):
+        for path in (paths.model(name, seed) for seed in params.seeds):
+            yield Check(path, "model against its inputs", partial(model, path, inputs.get(name)))
+
+
+def _every_condition_is_scored(params: Params) -> None:
+    expected = []
+    for condition in _conditions(params):
+        selected = read_json(paths.entry(paths.SELECTED, "scenarios", condition.name))
+        networks = [TrainedNetwork(**entry) for entry in selected["networks"]]
+        pairs = pairs_of(paths.test_scenes(condition.name), condition)
+        methods = scenario_methods(condition.scenario, params.signal, networks, pairs)
+        expected.append((condition, list(methods)))
+    results.scores(read_json(paths.ALL_SCORES), expected)
+
+
+def _scores_and_reports(params: Params) -> Iterator[Check]:
+    def headline() -> dict[str, dict[str, float]]:
+        return scores.headline(scores.score_table(read_json(paths.ALL_SCORES)))
+
+    def limit(measure: str, name: str, low: float, high: float) -> None:
+        results.limit(headline(), measure, name, low, high)
+
+    table, metrics = paths.REPORTS / "results.csv", paths.REPORTS / "metrics.json"
+    yield Check(paths.ALL_SCORES, "every condition", partial(_every_condition_is_scored, params))
+    against_the_scores = {
+        table: lambda: results.results_csv(table, read_json(paths.ALL_SCORES)),
+        metrics: lambda: results.summary(read_json(metrics), headline()),
+        paths.RUN: lambda: results.summary(read_json(paths.RUN)["headline"], headline()),
+    }
+    for path, compare in against_the_scores.items():
+        yield Check(path, "against the scores", compare)
+    for name, ending in _ENDINGS.items():
+        path, scenarios = paths.REPORTS / name, set(planning.selected(params))
+        yield Check(path, "complete", partial(results.document, path, ending, scenarios))
+    for measure, limits in params.sizes.limits.items():
+        for name, span in limits.items():
+            yield Check(
+                metrics, f"limits of {measure}.{name}", partial(limit, measure, name, *span)
+            )
+
+
+def checks(params: Params) -> list[Check]:
+    return [
+        *_speech_and_scenes(params),
+        *_features_and_models(params),
+        *_scores_and_reports(params),
+    ]
