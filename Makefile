@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 PORT ?= 5000
+PARALLEL ?= -n auto --maxprocesses 4 --dist worksteal
 READY := $(VENV)/.ready
 
 export PATH := $(abspath $(VENV))/bin:$(PATH)
@@ -13,13 +14,16 @@ export CORPUS
 PAPER = -S profile=paper $(SET) \
 	$(if $(CORPUS),-S corpus.source=folder -S "corpus.folder='$$CORPUS'",-S corpus.source=tsp)
 
-.PHONY: repro test lint core-check paper weights promote validate experiments ui bench setup
+.PHONY: repro test test-unit lint core-check paper weights promote validate experiments ui bench setup
 
 repro: $(READY)
 	dvc repro
 
 test: $(READY)
-	python -m pytest
+	python -m pytest $(PARALLEL)
+
+test-unit: $(READY)
+	python -m pytest $(PARALLEL) --ignore tests/integration
 
 lint: $(READY)
 	ruff check .
@@ -42,7 +46,7 @@ validate: $(READY)
 	python -m stages.validate
 
 experiments: $(READY)
-	dvc exp show --no-pager --only-changed --drop '.*[./](py|h5|json|onnx|jinja)$$|data/.*|Created'
+	dvc exp show --no-pager --only-changed --drop '(data|pgcc|reports|stages)(/.*)?$$|.*\.py$$|Created'
 
 ui: $(READY)
 	python -m stages.ui $(PORT)

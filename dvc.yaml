@@ -28,7 +28,7 @@ stages:
         data/corpus, "data/plan/scenes/${key}.json",
         stages/common, stages/simulate,
         pgcc/lab/common, pgcc/lab/data, pgcc/lab/parallel, pgcc/lab/rooms, pgcc/lab/scenarios,
-        pgcc/lab/simulation, pgcc/geometry/pair.py
+        pgcc/lab/simulation, pgcc/geometry, pgcc/io
         ]
       outs: ["data/scenes/test/${key}.h5"]
 
@@ -91,7 +91,7 @@ stages:
       ]
     outs: [data/models/evidence]
 
-  # Adds to each scenario's settings the models that it is scored with, and their hashes.
+  # Adds to the plan of each scenario and labelled folder its models and their hashes.
   select_models:
     cmd: python -m stages.select_models
     params: [seed, trainer.seeds, networks, evaluate]
@@ -118,6 +118,20 @@ stages:
         ]
       outs: ["data/scores/scenarios/${key}.json"]
 
+  # Real recordings, beside SRP-PHAT and NormMUSIC.
+  score:
+    foreach: ${recordings}
+    do:
+      cmd: python -m stages.score '${key}'
+      deps: [
+        "data/selected/recordings/${key}.json",
+        stages/common, stages/score,
+        pgcc/lab/common, pgcc/lab/evaluation, pgcc/lab/parallel, pgcc/lab/selection,
+        pgcc/api.py, pgcc/results.py, pgcc/diagnostics, pgcc/estimation, pgcc/evidence,
+        pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/tracking
+        ]
+      outs: ["data/scores/recordings/${key}.json"]
+
   report:
     cmd: python -m stages.report
     deps: [
@@ -126,8 +140,8 @@ stages:
       pgcc/lab/common, pgcc/lab/data, pgcc/lab/parallel, pgcc/lab/reporting
       ]
     outs: [
-      data/scores.json, reports/results.csv, reports/tables.md, reports/tables.tex,
-      reports/report.html, reports/run.json
+      data/scores.json, reports/results.csv, reports/recordings.csv, reports/tables.md,
+      reports/tables.tex, reports/report.html, reports/run.json
       ]
     metrics:
       - reports/metrics.json: {cache: false}

@@ -14,6 +14,11 @@ recorded:
   noise: data/noise
   rooms: data/rooms
 
+# Labelled folders of real recordings, each under a name. They are scored in every profile.
+recordings:
+  respeaker-usb: data/recordings/respeaker-usb
+  walker-robot: data/recordings/walker-robot
+
 signal:
   sample_rate: 16000
   frame_length: 1024

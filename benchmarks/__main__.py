@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import command, library, pipeline
+from benchmarks import command, library, pipeline, training
 
 USUAL = {
     "arrays": library.arrays,
@@ -11,7 +11,7 @@ USUAL = {
     "start": command.start,
     "hour": command.hour,
     "simulate": pipeline.simulate,
-    "epoch": pipeline.epoch,
+    "epoch": training.epoch,
     "idle": pipeline.idle,
 }
 ROWS = USUAL | {"memory": command.memory, "scale": pipeline.scale}

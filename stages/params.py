@@ -69,6 +69,7 @@ class Params(StageSettings):
     seed: Seed
     corpus: CorpusSource
     recorded: Recorded
+    recordings: dict[Name, Path]
     signal: Signal
     rooms: dict[str, Room]
     simulate: TrainingConditions
@@ -129,7 +130,7 @@ def _check_references(params: Params) -> None:
 def _check_names(params: Params) -> None:
     with about("networks"):
         require(paths.EVIDENCE not in params.networks, f"the name {paths.EVIDENCE} is taken")
-    for key in ("networks", "scenarios"):
+    for key in ("networks", "scenarios", "recordings"):
         names = [name.casefold() for name in getattr(params, key)]
         with about(key):  # on macOS they would share a file
             require(len(set(names)) == len(names), "two names differ only in case")

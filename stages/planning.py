@@ -7,10 +7,12 @@ settings and each input folder's hash go into a file, and a stage reruns when it
 from pathlib import Path
 from typing import Any
 
+from pgcc.errors import require
 from pgcc.lab.data.corpus import audio_files
 from pgcc.lab.fingerprints import Fingerprints
 from pgcc.lab.scenarios import measured
 from pgcc.lab.scenarios.settings import RECORDED, Scenario, Setup
+from pgcc.labelled.folder import ARRAY_FILE, LABELS_FILE, read_folder
 from stages.common import paths
 from stages.common.settings import about
 from stages.params import Params
@@ -61,6 +63,13 @@ def _evaluation(params: Params, scenario: Scenario, hashes: Fingerprints) -> dic
     return settings
 
 
+def _scoring(folder: Path, hashes: Fingerprints) -> dict[str, Any]:
+    require(folder.is_dir(), f"there is no folder {folder}")
+    files = [ARRAY_FILE, LABELS_FILE, *read_folder(folder).labels]
+    digest = hashes.of(folder, (folder / file for file in files))
+    return {"folder": str(folder), "folder_sha256": digest}
+
+
 def _experiment(params: Params) -> dict[str, Any]:
     """For the report: the settings that can change a result, and what was left out."""
     settings = params.model_dump(mode="json", exclude={"compute", "profiles"}, exclude_none=True)
@@ -74,7 +83,10 @@ def plan(params: Params) -> dict[Path, Any]:
     hashes, running = Fingerprints(_HASH_CACHE), selected(params)
     files: dict[Path, Any] = {
         paths.PLAN / "speech.json": _speech(params, hashes),
-        paths.PLAN / "names.json": {"scenarios": list(params.scenarios)},
+        paths.PLAN / "names.json": {
+            "scenarios": [*params.scenarios],
+            "recordings": [*params.recordings],
+        },
         paths.PLAN / "experiment.json": _experiment(params),
     }
     for name in params.scenarios:
@@ -82,5 +94,8 @@ def plan(params: Params) -> dict[Path, Any]:
         for kind, settings_of in (("scenes", _simulation), ("scenarios", _evaluation)):
             path = paths.entry(paths.PLAN, kind, name)
             files[path] = scenario and settings_of(params, scenario, hashes)
+    for name, folder in params.recordings.items():
+        with about(f"recordings.{name}"):
+            files[paths.entry(paths.PLAN, "recordings", name)] = _scoring(folder, hashes)
     hashes.save()
     return files

@@ -15,7 +15,12 @@ def main() -> None:
     for path, content in planning.plan(params).items():
         write_json(path, content)
     orphans.remove(
-        {"train": params.networks, "simulate": params.scenarios, "evaluate": params.scenarios}
+        {
+            "train": params.networks,
+            "simulate": params.scenarios,
+            "evaluate": params.scenarios,
+            "score": params.recordings,
+        }
     )
 
 

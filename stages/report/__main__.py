@@ -4,7 +4,7 @@ from typing import Any
 
 from pgcc.lab.common.storage import read_json, write_json, write_text
 from pgcc.lab.data.corpus import Corpus
-from pgcc.lab.reporting import report, scores
+from pgcc.lab.reporting import recordings, report, scores
 from stages.common import paths
 from stages.common.running import run
 
@@ -40,12 +40,17 @@ def main() -> None:
     files = [paths.entry(paths.SCORES, "scenarios", name) for name in params["scenarios"]]
     rows = [row for file in files for row in read_json(file)]
     table, training = scores.score_table(rows), _training_records(params)
+    folders = {
+        name: read_json(paths.entry(paths.SCORES, "recordings", name))
+        for name in params["recordings"]
+    }
     used = [network["features"] for network in params["networks"].values()]
     content = report.Report(
         scores=table,
+        recordings=recordings.recording_table(folders),
         corpus=corpus.name,
         profile=params["profile"],
-        notes=_notes(corpus, training, experiment["skipped"]),
+        notes=_notes(corpus, training, experiment["skipped"]) + recordings.notes(folders),
         features=paths.features([*used, *params["features"]["betas"]][0]),
     )
     write_text(paths.ALL_SCORES, json.dumps(rows) + "\n")
@@ -56,6 +61,7 @@ def main() -> None:
         "training": training,
         "headline": scores.headline(table),
         "default_settings": scores.default_settings(table),
+        "recordings": recordings.summary(content.recordings),
         "curves": [vars(curves) for curves in scores.curves(table)],
     }
     write_json(paths.RUN, record)

@@ -40,6 +40,8 @@ def main() -> None:
             if entry.scenarios is None or name in entry.scenarios
         ]
         _write("scenarios", name, wanted + ours)
+    for name in names["recordings"]:  # the paper's networks give no direction
+        _write("recordings", name, ours)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from pgcc.lab.checks import bank, corpus, features, models, results, scenes
+from pgcc.lab.checks import bank, corpus, features, models, recordings, results, scenes
 from pgcc.lab.checks.verdicts import Check
 from pgcc.lab.common.storage import read_json
 from pgcc.lab.data.corpus import MANIFEST, Corpus
@@ -13,6 +14,7 @@ from pgcc.lab.reporting import scores
 from pgcc.lab.scenarios.recordings import pairs_of
 from pgcc.lab.scenarios.settings import Condition, conditions
 from pgcc.lab.selection.networks import TrainedNetwork
+from pgcc.labelled.folder import read_folder
 from stages import planning
 from stages.common import paths
 from stages.params import Params
@@ -112,9 +114,36 @@ def _scores_and_reports(params: Params) -> Iterator[Check]:
             )
 
 
+def _real_recordings(params: Params) -> Iterator[Check]:
+    files = {name: paths.entry(paths.SCORES, "recordings", name) for name in params.recordings}
+
+    def complete(name: str) -> None:
+        selected = read_json(paths.entry(paths.SELECTED, "recordings", name))
+        networks = [entry["name"] for entry in selected["networks"]]
+        labelled = read_folder(params.recordings[name]).labels
+        recordings.scores(read_json(files[name]), labelled, networks)
+
+    def folders() -> dict[str, Any]:
+        return {name: read_json(file) for name, file in files.items()}
+
+    def table(path: Path) -> None:
+        recordings.csv_file(path, folders(), {"corpus": _speech().name, "profile": params.profile})
+
+    def summary(path: Path) -> None:
+        recordings.summary(read_json(path)["recordings"], folders())
+
+    for name, file in files.items():
+        yield Check(file, "every file and estimator", partial(complete, name))
+    reports = {"recordings.csv": table, "metrics.json": summary, paths.RUN.name: summary}
+    for name, compare in reports.items():
+        path = paths.REPORTS / name
+        yield Check(path, "against the recordings' scores", partial(compare, path))
+
+
 def checks(params: Params) -> list[Check]:
     return [
         *_speech_and_scenes(params),
         *_features_and_models(params),
         *_scores_and_reports(params),
+        *_real_recordings(params),
     ]

@@ -8,6 +8,7 @@ from typing import Any
 from pgcc.geometry.pair import Pair
 from pgcc.lab.evaluation import metrics
 from pgcc.lab.evaluation.methods import scenario_methods
+from pgcc.lab.evaluation.seeds import over_seeds
 from pgcc.lab.evaluation.trials import Trial, array_trial, pair_trial, peer_trials
 from pgcc.lab.parallel.tasks import fan_out
 from pgcc.lab.scenarios.recordings import Renderer, pairs_of
@@ -80,7 +81,7 @@ def _rows(
             "rt60_s": condition.rt60_s,
             "spacing_m": condition.spacing_m,
             "context": context,
-            **metrics.over_seeds(runs),
+            **over_seeds(runs),
             "rmse_by_seed_ms": [run.get("rmse_ms") for run in runs] if len(runs) > 1 else None,
             "points": _scatter_points(condition, seeds[0]),
         }

@@ -1,57 +1,15 @@
-"""Which estimators are scored where, each as one `Method` a training seed."""
+"""Which estimators are scored in a scenario."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import lru_cache
 
 from pgcc.errors import InputError
-from pgcc.estimation.methods import CONTEXTS, Context, Method, from_model
-from pgcc.evidence.scorer import Evidence, Frames, Scorer
+from pgcc.estimation.methods import CONTEXTS, Method
 from pgcc.geometry.pair import Pair
-from pgcc.lab.estimators import REGISTERED, EvidenceFunction
+from pgcc.lab.estimators import REGISTERED
+from pgcc.lab.evaluation.networks import Methods, network_methods
 from pgcc.lab.scenarios.settings import Scenario
 from pgcc.lab.selection.networks import TrainedNetwork
 from pgcc.lab.simulation.settings import Signal
-
-Methods = dict[str, list[Method]]  # by estimator
-_CACHED_BATCHES = 256
-
-
-def _cached(evidence: EvidenceFunction) -> EvidenceFunction:
-    """A network's three contexts share its evidence, which is most of their cost."""
-    seen: dict[tuple[Pair, int], Evidence] = {}
-
-    @lru_cache
-    def scorer(pair: Pair, frame_length: int) -> Scorer:
-        inner = evidence(pair, frame_length)
-
-        def score(frames: Frames) -> Evidence:
-            if (key := (pair, hash(frames.raw.tobytes()))) not in seen:
-                if len(seen) > _CACHED_BATCHES:
-                    seen.clear()
-                seen[key] = inner.score(frames)
-            return seen[key]
-
-        return Scorer(inner.lags, score)
-
-    return scorer
-
-
-def network_methods(
-    network: TrainedNetwork, contexts: Sequence[Context] = CONTEXTS, *, for_array: bool
-) -> Methods:
-    """A network of our kind is ``<name>-<context>`` in each context.
-
-    One of the paper's kind keeps its name. It gives only a delay, which is no use to an array.
-    """
-    seeds = [from_model(file, "frame", untouched=True) for file in network.files]
-    if not seeds[0].needs_speech:
-        return {} if for_array else {network.name: seeds}
-    seeds = [replace(seed, evidence=_cached(seed.evidence)) for seed in seeds]
-    return {
-        f"{network.name}-{context}": [replace(seed, context=context) for seed in seeds]
-        for context in contexts
-    }
 
 
 def scenario_methods(

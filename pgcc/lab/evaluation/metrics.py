@@ -94,16 +94,3 @@ def azimuth_metrics(trials: Sequence[Trial]) -> Figures:
         "active_mae_deg": error[frames["active"]].mean(),
         **_default_settings(trials, frames, error),
     }
-
-
-def over_seeds(runs: Sequence[Figures]) -> dict[str, float | None]:
-    """The mean of each figure over training seeds, and the standard deviation of the RMSE.
-
-    What is undefined is None here, since JSON has no NaN.
-    """
-    table = pd.DataFrame(runs)
-    means = table.mean()
-    if "rmse_ms" in table:
-        means["rmse_seed_std_ms"] = table["rmse_ms"].std()
-    figures = {str(name): None if np.isnan(mean) else float(mean) for name, mean in means.items()}
-    return figures | {"frames": runs[0]["frames"], "seeds": len(runs)}

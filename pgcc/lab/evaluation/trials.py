@@ -10,13 +10,14 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from pgcc import api
 from pgcc._types import Array
+from pgcc.api import estimate
 from pgcc.errors import SignalWarning
 from pgcc.estimation.methods import CONTEXTS, Context, Method
 from pgcc.lab.evaluation import peers
 from pgcc.lab.simulation.rendering import speech_frames
 from pgcc.labelled.recording import LabelledRecording
+from pgcc.labelled.scoring import complaints, locate_recording
 
 _COMPARED = 4  # speech frames of each recording; the peers are too slow to answer all
 
@@ -62,7 +63,7 @@ def _compared(speech: Array) -> Array:
 
 def pair_trial(method: Method, recording: LabelledRecording) -> Trial:
     with warnings.catch_warnings(action="ignore", category=SignalWarning):  # counted, not printed
-        track = api.estimate(
+        track = estimate(
             recording.audio,
             sample_rate=recording.sample_rate,
             spacing_m=recording.array.spacing_m(),
@@ -86,21 +87,13 @@ def pair_trial(method: Method, recording: LabelledRecording) -> Trial:
 
 
 def array_trial(method: Method, recording: LabelledRecording) -> Trial:
-    with warnings.catch_warnings(action="ignore", category=SignalWarning):  # counted, not printed
-        bearings = api.locate(
-            recording.audio,
-            sample_rate=recording.sample_rate,
-            mics_m=recording.array.mics_m,
-            method=method,
-            speed_of_sound=recording.speed_of_sound,
-            gate=False,
-        )
+    bearings = locate_recording(recording, method)
     label, frame_s = _label_of(recording, bearings.time_s), method.frame_length / method.sample_rate
     speech = _speech(recording, frame_s, len(bearings))
     return Trial(
         utterance=recording.name,
         frame_s=frame_s,
-        warned=bool(bearings.warnings),
+        warned=bool(complaints(bearings)),
         answer=bearings.azimuth_deg,
         truth=recording.truth("azimuth_deg")[label],
         spread=bearings.std_deg,
@@ -123,7 +116,7 @@ def peer_trials(recording: LabelledRecording) -> Iterator[tuple[str, Context, Tr
                 utterance=recording.name,
                 frame_s=peers.FRAME_S,
                 warned=None,
-                answer=peer.azimuth_deg(frames, context),
+                answer=peer.bearings(frames, context).azimuth_deg,
                 truth=recording.truth("azimuth_deg")[label],
                 spread=np.full(len(frames), np.nan),
                 active=every,

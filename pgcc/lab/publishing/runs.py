@@ -28,6 +28,9 @@ def _metrics(record: dict[str, Any]) -> Iterator[tuple[str, float, int]]:
     for scenario, figures in record.get("default_settings", {}).items():
         for figure, values in figures.items():
             yield from ((_key(f"{scenario}_{figure}", name), v, 0) for name, v in values.items())
+    for folder, estimators in record.get("recordings", {}).items():
+        for name, figures in estimators.items():
+            yield from ((_key(f"real_{folder}_{key}", name), v, 0) for key, v in figures.items())
     for curves in record["curves"]:
         axis, scale = _STEPS[curves["axis"]]
         for name, line in curves["lines"].items():

@@ -7,7 +7,7 @@ import jinja2
 import pandas as pd
 
 from pgcc.lab.common.storage import write_json, write_text
-from pgcc.lab.reporting import figures, markup, paper, scores
+from pgcc.lab.reporting import figures, markup, paper, recordings, scores
 from pgcc.lab.reporting.tables import Table, scenario_tables
 
 COLUMNS = [
@@ -24,13 +24,14 @@ _GUIDES = [
     "With default settings a user gets answers only in active frames. Missed speech is the share "
     "of speech frames with no answer, false warnings the share of recordings that drew a warning "
     "although their microphones are healthy, and the active figures are over the answers given. "
-    "SRP-PHAT and NormMUSIC have no gate and no warnings: they answer every frame.",
+    "SRP-PHAT and NormMUSIC have no gate and no warnings, so those cells are empty.",
 ]
 
 
 @dataclass(frozen=True)
 class Report:
     scores: pd.DataFrame  # from `scores.score_table`
+    recordings: pd.DataFrame  # from `recordings.recording_table`
     corpus: str
     profile: str
     notes: list[str]
@@ -42,7 +43,10 @@ class Report:
 
 
 def _metrics(report: Report) -> dict[str, object]:
-    """These are the columns of `dvc exp show`, so the baselines that never move are left out."""
+    """These are the columns of `dvc exp show`, so they are few.
+
+    The baselines that never move are left out, and of real recordings all but the offline methods.
+    """
     headline = scores.headline(report.scores)
     rmse_ms = {name: ms for name, ms in headline["rmse_ms"].items() if name == paper.BASELINE}
     ratio = {
@@ -50,7 +54,11 @@ def _metrics(report: Report) -> dict[str, object]:
         for name, value in headline["ratio"].items()
         if not name.startswith((paper.BASELINE, "zero"))
     }
-    return {**report.origin, "rmse_ms": rmse_ms, "ratio": ratio}
+    real = {
+        folder: {name: figures for name, figures in own.items() if name.endswith("-offline")}
+        for folder, own in recordings.summary(report.recordings).items()
+    }
+    return {**report.origin, "rmse_ms": rmse_ms, "ratio": ratio, "recordings": real}
 
 
 def _plot_points(report: Report, axis: str) -> pd.DataFrame:
@@ -75,6 +83,7 @@ def _page(report: Report, notes: list[str], tables: list[Table]) -> str:
     return page.render(
         notes=notes,
         tables=tables,
+        leading=1 + report.recordings["recordings"].nunique(),
         figures=[*curves, figures.matrix_figure(report.features)],
         scatter=figures.scatter_figure(pictured[0]) if pictured else None,
     )
@@ -82,7 +91,11 @@ def _page(report: Report, notes: list[str], tables: list[Table]) -> str:
 
 def write(folder: Path, report: Report) -> None:
     notes = [f"Corpus: {report.corpus}. Profile: {report.profile}.", *report.notes, *_GUIDES]
+    if not report.recordings.empty:
+        notes.append(recordings.GUIDE)
     tables = scenario_tables(report.scores)
+    tables[1:1] = recordings.folder_tables(report.recordings)  # after the headline
+    write_text(folder / "recordings.csv", markup.csv(report.recordings.assign(**report.origin)))
     write_text(folder / "results.csv", markup.csv(report.scores.assign(**report.origin)[COLUMNS]))
     write_text(folder / "tables.md", markup.markdown(notes, tables))
     write_text(folder / "tables.tex", markup.latex(notes, tables))

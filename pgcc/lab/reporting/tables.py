@@ -43,7 +43,7 @@ class Table:
     rows: list[list[str]]
 
 
-def cell(value: float, layout: str) -> str:
+def _cell(value: float, layout: str) -> str:
     return "" if np.isnan(value) else format(value, layout)
 
 
@@ -53,7 +53,7 @@ def estimator_table(
     """A line for each estimator in the index of ``figures``. Empty columns are left out."""
     shown = [key for key in measures if key in figures and figures[key].notna().any()]
     lines = [
-        [str(name), CONTEXTS[contexts[str(name)]], *(cell(row[k], measures[k][1]) for k in shown)]
+        [str(name), CONTEXTS[contexts[str(name)]], *(_cell(row[k], measures[k][1]) for k in shown)]
         for name, row in figures.iterrows()
     ]
     return Table(title, ["estimator", "context", *(measures[key][0] for key in shown)], lines)
@@ -86,14 +86,14 @@ def by_condition(title: str, rows: pd.DataFrame, axis: str) -> Table:
     values = rows[axis].unique()
 
     def errors(own: pd.DataFrame, key: str) -> list[str]:
-        return [cell(mean, layout) for mean in own.groupby(axis)[key].mean().reindex(values)]
+        return [_cell(mean, layout) for mean in own.groupby(axis)[key].mean().reindex(values)]
 
     estimators = dict(groups(rows, "estimator"))
     in_paper = [name for name, own in estimators.items() if own["paper_rmse_ms"].notna().any()]
     for name in dict.fromkeys([*in_paper, *estimators]):
         own = estimators[name]
         columns[name] = errors(own, measure)
-        columns[name] += [cell(own[key].mean(), _MEASURES[key][1]) for key in footers]
+        columns[name] += [_cell(own[key].mean(), _MEASURES[key][1]) for key in footers]
         if name in in_paper:
             columns[f"{name} (paper)"] = errors(own, "paper_rmse_ms") + [""] * len(footers)
     labels = [*(f"{value:g}" for value in values), *(_MEASURES[key][0] for key in footers)]

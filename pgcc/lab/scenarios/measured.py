@@ -1,13 +1,13 @@
 """Scenes from a folder of measured impulse responses, as data/rooms/README.md lays it out."""
 
-import csv
 from pathlib import Path
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
-from pgcc.errors import InputError
+from pgcc.errors import InputError, require
 from pgcc.geometry.pair import SPEED_OF_SOUND
+from pgcc.io.csv_table import read_rows
 from pgcc.lab.data.corpus import Utterance, read_audio
 from pgcc.lab.rooms.room import Spacing
 from pgcc.lab.simulation.scenes import Scene
@@ -15,7 +15,7 @@ from pgcc.lab.simulation.scenes import Scene
 TRUTH = "truth.csv"
 
 
-class MeasuredPair(BaseModel, allow_inf_nan=False, str_strip_whitespace=True):
+class MeasuredPair(BaseModel, allow_inf_nan=False):
     file: str
     first_channel: int = Field(ge=0)
     second_channel: int = Field(ge=0)
@@ -24,26 +24,14 @@ class MeasuredPair(BaseModel, allow_inf_nan=False, str_strip_whitespace=True):
 
 
 def read_pairs(folder: Path) -> list[MeasuredPair]:
-    path, pairs = folder / TRUTH, []
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        rows = csv.DictReader(file, skipinitialspace=True)
-        rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
-        if missing := [name for name in MeasuredPair.model_fields if name not in rows.fieldnames]:
-            raise InputError(
-                f"{path}: the first line lacks the column {missing[0]} (use UTF-8 and commas)"
-            )
-        for row in rows:
-            if None in row:
-                raise InputError(f"{path}, line {rows.line_num}: more values than columns")
-            try:
-                pairs += [MeasuredPair.model_validate(row)] if any(row.values()) else []
-            except ValidationError as error:
-                fault = error.errors()[0]
-                raise InputError(
-                    f"{path}, line {rows.line_num}, {fault['loc'][0]}: {fault['msg']}"
-                ) from None
-    if not pairs:
-        raise InputError(f"{path} lists no pair")
+    pairs = []
+    for row in read_rows(folder / TRUTH, list(MeasuredPair.model_fields)):
+        try:
+            pairs.append(MeasuredPair.model_validate(row.cells))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise InputError(f"{row.where}, {fault['loc'][0]}: {fault['msg']}") from None
+    require(pairs, f"{folder / TRUTH} lists no pair")
     return pairs
 
 
