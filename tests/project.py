@@ -1,22 +1,28 @@
-"""A copy of the project to run the pipeline in."""
+"""A small copy of the project to run the pipeline in."""
 
 import csv
 import hashlib
+import importlib
+import json
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+import time
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
+from unittest import mock
 
+import soundfile
 from ruamel.yaml import YAML
 
-ROOT = Path(__file__).parent.parent
+from tests.signals import RATE, ROOT, from_direction
+
 COPIED = [
     "pgcc",
     "stages",
-    "data/speech",
     "data/noise",
     "data/rooms",
     ".dvc/config",
@@ -26,6 +32,31 @@ COPIED = [
     "dvc.yaml",
     "params.yaml",
 ]
+# The outputs that must be the same, byte for byte, however they were made.
+DATA = (
+    "data/corpus/**/*",
+    "data/scenes/**/*",
+    "data/features/*",
+    "data/bank.h5",
+    "data/scores/*/*",
+)
+REMOVED = object()
+SQUARE_M = [[0, 0], [0.06, 0], [0.06, 0.06], [0, 0.06]]
+# The ci profile, with one scenario left out of it, one small labelled folder, and the manual's
+# small network in place of two of the paper's three.
+SMALL = {
+    "profile": "ci",
+    "compute.workers": 1,
+    "recordings": {"desk": "data/recordings/desk"},
+    "networks.pgcc-cnn-b3.code": "mlp.py",
+    "networks.pgcc-cnn-b21.code": "mlp.py",
+    "profiles.paper.scenarios": ["noise"],
+    **{
+        f"scenarios.{name}": REMOVED
+        for name in YAML().load(ROOT / "params.yaml")["scenarios"]
+        if name not in ("noise", "reverb", "reverb_noise", "matrix_size", "walking")
+    },
+}
 
 
 def free_port():
@@ -34,14 +65,44 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def wait_for_port(port):
+    for _ in range(600):
+        with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
+            return
+        time.sleep(0.2)
+    raise TimeoutError(f"nothing listens on port {port}")
+
+
+def example(file_name):
+    """The block of the manual that starts with a comment naming this file."""
+    manual = (ROOT / "docs/experiments.md").read_text()
+    return re.search(rf"```python\n(# [^\n]*{re.escape(file_name)}.*?)```", manual, re.S)[1]
+
+
+def write_labelled_folder(folder, azimuths_deg, mics_m=SQUARE_M):
+    """A second of speech from each of these directions."""
+    folder.mkdir(parents=True)
+    for azimuth in azimuths_deg:
+        audio = from_direction(mics_m, azimuth)[4000:20_000]
+        soundfile.write(folder / f"{azimuth}.wav", audio, RATE, "FLOAT")
+    (folder / "array.toml").write_text(f"mics_m = {json.dumps(mics_m)}\n")
+    lines = [f"{azimuth}.wav,{azimuth}\n" for azimuth in azimuths_deg]
+    (folder / "labels.csv").write_text("file,azimuth_deg\n" + "".join(lines))
+    return folder
+
+
 def set_params(path, changes):
-    params = YAML(typ="safe").load(path)
+    """Each key is dotted. A value of REMOVED deletes it."""
+    params = YAML().load(path)
     for key, value in changes.items():
         *parents, last = key.split(".")
         section = params
         for name in parents:
             section = section[name]
-        section[last] = value
+        if value is REMOVED:
+            del section[last]
+        else:
+            section[last] = value
     YAML().dump(params, path)
 
 
@@ -54,14 +115,20 @@ class Project:
         for name in COPIED:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, folder / name)
-        project = cls(folder).set({"profile": "ci"})
+        for speaker in filter(Path.is_dir, (ROOT / "data/speech").iterdir()):
+            (folder / "data/speech" / speaker.name).mkdir(parents=True)
+            for file in sorted(speaker.iterdir())[:4]:
+                shutil.copy(file, folder / "data/speech" / speaker.name)
+        write_labelled_folder(folder / "data/recordings/desk", [40, 250])
+        (folder / "mlp.py").write_text(example("mlp.py"))
+        project = cls(folder).set(SMALL)
         project.run("git", "init", "-q")
         project.commit()
         return project
 
     def copy(self, folder):
         shutil.copytree(
-            self.folder, folder, ignore=shutil.ignore_patterns("mlflow.db", "mlartifacts")
+            self.folder, folder, ignore=shutil.ignore_patterns("mlflow.db*", "mlartifacts")
         )
         return Project(folder)
 
@@ -72,7 +139,7 @@ class Project:
         set_params(self / "params.yaml", changes)
         return self
 
-    def start(self, *command, **variables):
+    def start(self, *command, before=None, **variables):
         who = {
             f"GIT_{role}_{key}": value
             for role in ("AUTHOR", "COMMITTER")
@@ -87,6 +154,7 @@ class Project:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
+            preexec_fn=before,
         )
 
     def run(self, *command, fails=False, **variables):
@@ -96,8 +164,33 @@ class Project:
         assert "Traceback" not in output, output
         return output
 
-    def stage(self, name, *arguments, **options):
-        return self.run("python", "-m", f"stages.{name}", *arguments, **options)
+    def repro(self, *arguments, **options):
+        """The stages that `dvc repro` ran."""
+        output = self.run("dvc", "repro", *arguments, **options)
+        return set(re.findall(r"Running stage '(.+)':", output))
+
+    @contextmanager
+    def entered(self):
+        """Make this the project of stages that run in this process."""
+        from stages.common import paths
+
+        homes = {"HOME": self.folder, "CHECKPOINTS": self / ".checkpoints"}
+        with chdir(self.folder), mock.patch.multiple(paths, **homes):
+            yield
+
+    def call(self, *stages):
+        """Run these stages in this process, without DVC. They are named as DVC names them."""
+        with self.entered():
+            for stage in stages:
+                name, *arguments = stage.split("@")
+                module = importlib.import_module(f"stages.{name}")
+                if hasattr(module, "__path__"):
+                    module = importlib.import_module(f"stages.{name}.__main__")
+                module.main(*arguments)
+        return self
+
+    def json(self, name):
+        return json.loads((self / name).read_text())
 
     @contextmanager
     def serving(self, *command, **variables):
@@ -121,8 +214,8 @@ class Project:
             for path in files
         }
 
-    def results(self):
-        with (self / "reports/results.csv").open() as file:
+    def results(self, name="results.csv"):
+        with (self / "reports" / name).open() as file:
             return list(csv.DictReader(file))
 
     def mlflow(self, uri=None):

@@ -42,7 +42,7 @@ def remove(entries: Mapping[str, Container[str]]) -> None:
 
     def is_gone(stage: str) -> bool:
         group, _, name = stage.partition("@")
-        return bool(name) and group in entries and name not in entries[group]
+        return group in entries and name not in entries[group]
 
     if not LOCK.exists():
         return

@@ -1,4 +1,4 @@
-"""`dvc repro` and what it leaves behind."""
+"""One pass through real DVC and MLflow: what it leaves behind, and what a change reruns."""
 
 import json
 import re
@@ -6,32 +6,15 @@ import shutil
 
 import numpy as np
 import pytest
-import soundfile
-from ruamel.yaml import YAML
 
 import pgcc
+from pgcc.cli.main import main as command
 from pgcc.lab.reporting import paper
-from tests.imports import PLUMBING, ROOT, closure
-from tests.signals import RATE, delayed, planted
+from tests.project import REMOVED, Project, free_port, wait_for_port, write_labelled_folder
+from tests.signals import RATE, planted
 
-STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
-
-
-def ran(output):
-    return set(re.findall(r"Running stage '([^']+)'", output))
-
-
-@pytest.mark.parametrize("name", STAGES.keys() - {"publish"})
-def test_a_stage_depends_on_the_code_that_it_imports(name):
-    listed = {dep for dep in STAGES[name].get("do", STAGES[name])["deps"] if dep.endswith(".py")}
-    imported = closure(f"stages/{name}.py")
-    if name == "train":  # its network's file is named in params.yaml
-        imported |= closure("pgcc/lab/paper_cnn.py") - {"pgcc/lab/paper_cnn.py"}
-    assert listed == imported - PLUMBING
-
-
-def test_the_core_imports_nothing_of_the_pipeline():
-    assert not [file for file in closure("pgcc/cli.py") if "lab/" in file or "stages/" in file]
+ALWAYS = {"plan", "publish"}
+ODD = "=a <b>&_%$x^$.1"
 
 
 def test_every_figure_of_the_paper_has_ours_beside_it(finished):
@@ -49,13 +32,38 @@ def test_every_figure_of_the_paper_has_ours_beside_it(finished):
 
 def test_reports_name_their_origin_and_need_no_network(finished):
     for name in ("tables.md", "tables.tex", "report.html"):
-        assert (
-            "Corpus: Asterisk prompts (bundled). Profile: ci."
-            in (finished / "reports" / name).read_text()
-        )
-    assert not re.search(
-        r"(src|href)=.https?:|<script", (finished / "reports/report.html").read_text()
-    )
+        text = (finished / "reports" / name).read_text()
+        assert "Corpus: Asterisk prompts (bundled). Profile: ci." in text
+        assert "Real recordings: desk, 2 files" in text
+    page = (finished / "reports/report.html").read_text()
+    assert not re.search(r"(src|href)=.https?:|<script", page)
+
+
+def test_every_table_shows_what_default_settings_give(finished):
+    tables = (finished / "reports/tables.md").read_text().split("\n## ")[1:]
+    assert len(tables) == 6
+    assert all("missed" in table and "warning" in table for table in tables)
+    missed = {
+        (row["estimator"], row["snr_db"]): float(row["missed_speech"])
+        for row in finished.results()
+        if row["scenario"] == "noise"
+    }
+    assert missed["pgcc-frame", "30"] < 0.1 < missed["pgcc-frame", "-15"] <= missed["zero", "30"]
+
+
+def test_a_labelled_folder_gets_the_figures_of_the_command(finished, capsys):
+    rows = {
+        row["estimator"]: row
+        for row in finished.results("recordings.csv")
+        if row["file"] == "(all)"
+    }
+    command(["score", str(finished / "data/recordings/desk"), "--json"])
+    printed = json.loads(capsys.readouterr().out)["overall"]
+    for name in ("error_deg", "missed", "false", "warned"):
+        assert float(rows["pgcc-offline"][name]) == pytest.approx(printed[name], abs=0.006)
+    for name in ("gcc-phat-refined", "pgcc-causal", "srp-phat-frame", "normmusic-offline"):
+        assert float(rows[name]["summary_error_deg"]) < 3
+    assert rows["srp-phat-frame"]["warned"] == ""
 
 
 def test_mlflow_has_the_run_with_its_curves_and_files(finished):
@@ -70,32 +78,15 @@ def test_mlflow_has_the_run_with_its_curves_and_files(finished):
     assert {
         "reverb_rmse_ms_by_rt60_ms/gcc-phat",
         "validation_loss/pgcc-cnn-b21",
+        "summary_missed_speech/pgcc-offline",
+        "matrix_size_warned/pgcc-offline",
+        "real_desk_missed/pgcc-offline",
+        "real_desk_error_deg/srp-phat-offline",
     } <= run.data.metrics.keys()
     assert run.data.params["train.learning_rate"] == "0.001"
     assert len(client.list_artifacts(run.info.run_id, "models")) == 4
-    assert "reports/report.html" in [
-        file.path for file in client.list_artifacts(run.info.run_id, "reports")
-    ]
-
-
-def test_a_second_run_recomputes_nothing(finished):
-    assert ran(finished.run("dvc", "repro")) == {"publish"}
-    assert len(finished.mlflow()[1]) == 1
-
-
-def test_the_learning_rate_reruns_training_and_no_simulation(project):
-    output = project.set({"train.learning_rate": 1e-4, "compute.workers": 1}).run("dvc", "repro")
-    assert ran(output) == {
-        "train@pgcc-cnn",
-        "train@pgcc-cnn-b3",
-        "train@pgcc-cnn-b21",
-        "evaluate",
-        "report",
-        "publish",
-    }
-    assert "ratio.pgcc-cnn" in project.run("dvc", "metrics", "diff")
-    project.run("dvc", "plots", "diff")
-    assert "gcc-phat" in (project / "dvc_plots/index.html").read_text()
+    reports = {file.path for file in client.list_artifacts(run.info.run_id, "reports")}
+    assert {"reports/report.html", "reports/recordings.csv"} <= reports
 
 
 def test_users_can_run_the_papers_cnn_at_its_own_spacing_only(finished):
@@ -109,105 +100,93 @@ def test_users_can_run_the_papers_cnn_at_its_own_spacing_only(finished):
         pgcc.Stream(RATE, 0.1, method=model)
 
 
-def test_a_model_is_not_scored_on_its_training_speakers(project):
-    path = project / "data/corpus/manifest.json"
-    manifest = json.loads(path.read_text())
-    manifest["utterances"][0]["split"] = "test"
-    path.write_text(json.dumps(manifest))
-    assert f"trained on: {manifest['utterances'][0]['speaker']}" in project.stage(
-        "evaluate", fails=True
-    )
+def test_edits_that_change_no_result_rerun_only_the_report(project):
+    texts = ("pgcc/lab/reporting/tables.py", "pgcc/cli/main.py", "stages/params.py")
+    for name in (*texts, "data/speech/README.md", "data/recordings/desk/README.md"):
+        with (project / name).open("a") as file:
+            file.write("# A remark\n")
+    project.set({"compute.workers": 2, "profiles.ci.limits": {}})
+    assert project.repro() == ALWAYS | {"report"}
 
 
-def example(file_name):
-    """The block of the manual that starts with a comment naming this file."""
-    return re.search(
-        rf"```python\n(# [^\n]*{re.escape(file_name)}.*?)```",
-        (ROOT / "docs/experiments.md").read_text(),
-        re.S,
-    )[1]
+def test_bad_params_stop_the_first_stage(project):
+    output = project.set({"train.batch_size": 0, "seed": 1}).run("dvc", "repro", fails=True)
+    assert "params.yaml: train.batch_size" in output
+    assert output.count("Running stage") == 1
 
 
-def test_a_researchers_week(project):
-    """The manual's examples, every scenario, other signal settings and two seeds, all at once."""
-    with (project / "pgcc/lab/estimators.py").open("a") as file:
-        file.write("\n\n" + example("estimators.py"))
-    (project / "mlp.py").write_text(example("mlp.py"))
-    soundfile.write(
-        project / "data/noise/rush.wav", np.random.default_rng(0).normal(0, 0.1, 9000), RATE
-    )
-    soundfile.write(
-        project / "data/rooms/pair.wav", delayed(np.eye(500)[60], [4, 0], 40), RATE, "FLOAT"
-    )
-    (project / "data/rooms/truth.csv").write_text(
-        "file,first_channel,second_channel,spacing_m,tdoa_ms\npair.wav,0,1,0.17,0.25\n"
-    )
-    odd = "=a<b>&_%$x^$"
-    scenarios = [*YAML(typ="safe").load(ROOT / "params.yaml")["scenarios"], odd]
-    small = {
-        f"scenarios.{name}.{key}": value
-        for name in ("ngcc", "square_array", "circle_array", "spacings", "real_noise")
-        for key, value in (("rt60_s", [0.3]), ("snr_db", [20]))
-    }
+def test_entries_come_and_go_alone_and_a_teammate_gets_the_result(project, tmp_path):
+    write_labelled_folder(project / "data/recordings/shelf", [100])
+    shutil.copytree(project / "data/models/pgcc-cnn-b3", project / "data/models/my-copy")
+    (project / "data/scores/notes.txt").write_text("mine")
     project.set(
-        small
-        | {
-            "signal": {"sample_rate": 24_000, "frame_length": 2048, "spacing_m": 0.06},
-            "rooms.test.size_m": [4, 6, 3],
-            "features.betas": {"few": [0, 0.4, 0.8, 1]},
-            "networks": {
-                "pgcc-cnn": {"code": "pgcc/lab/paper_cnn.py", "features": "few"},
-                "mlp": {"code": "mlp.py", "features": "few"},
-            },
-            "trainer.seeds": 2,
+        {
+            "scenarios": project.json("data/plan/experiment.json")["params"]["scenarios"]
+            | {ODD: {"room": "test", "rt60_s": [0], "snr_db": [10, 20]}},
+            "scenarios.reverb_noise": REMOVED,
+            "profiles.ci.scenarios": ["noise", ODD, "reverb", "matrix_size"],
             "profiles.ci.limits": {},
-            "scenarios.reverb.rt60_s": [0.2, 0.4],
-            "scenarios.reverb_noise.rt60_s": [0.2, 0.4],
-            "scenarios.noise.snr_db": [20, 0],
-            f"scenarios.{odd}": {"room": "test", "rt60_s": [0], "snr_db": [10, 20]},
-            "profiles.ci.scenarios": scenarios,
+            "networks.pgcc-cnn-b3": REMOVED,
+            "recordings.shelf": "data/recordings/shelf",
         }
     )
-    project.run("dvc", "repro")
-    project.stage("validate")
+    concerned = {f"simulate@{ODD}", f"evaluate@{ODD}", "score@shelf", "evaluate@matrix_size"}
+    assert project.repro() == ALWAYS | {"select_models", "report"} | concerned
 
-    rows = project.results()
+    assert not re.search("pgcc-cnn-b3|@reverb_noise|@walking", (project / "dvc.lock").read_text())
+    left = {path.name for path in (project / "data/models").iterdir()}
+    assert left == {"pgcc-cnn", "pgcc-cnn-b21", "evidence", "my-copy"}
+    assert not list(project.folder.glob("data/s*/*/reverb_noise.*"))
+    assert (project / "data/scores/notes.txt").read_text() == "mine"
 
-    def row(scenario, estimator):
-        return next(
-            each for each in rows if (each["scenario"], each["estimator"]) == (scenario, estimator)
+    assert "'" + ODD in {row["scenario"] for row in project.results()}
+    assert "<b>" not in (project / "reports/report.html").read_text()
+    assert r"=a \textless{}b\textgreater{}\&\_\%\$x" in (project / "reports/tables.tex").read_text()
+    changed = project.run("dvc", "metrics", "diff")
+    assert "ratio.pgcc-cnn" in changed
+    assert "recordings.shelf.pgcc-offline.error_deg" in changed
+    project.run("dvc", "plots", "diff")
+    assert "gcc-phat" in (project / "dvc_plots/index.html").read_text()
+
+    project.run("dvc", "remote", "add", "-d", "team", tmp_path / "remote")
+    project.commit()
+    project.run("dvc", "push")
+    project.run("git", "clone", "-q", ".", tmp_path / "clone")
+    teammate, port = Project(tmp_path / "clone"), free_port()
+    teammate.run("dvc", "pull")
+    teammate.call("validate")
+    assert 'failures="0"' in (teammate / "validation.xml").read_text()
+    # The stray files stayed at home, which only the stages that gather notice.
+    assert teammate.repro() <= ALWAYS | {"select_models", "report"}
+    assert teammate.digests("reports/*") == project.digests("reports/*")
+    with teammate.serving("python", "-m", "stages.ui", port) as ui:
+        link = next(line for line in ui.stdout if line.startswith("Charts: "))
+        assert f"http://127.0.0.1:{port}/#/experiments/" in link
+        wait_for_port(port)
+        assert len(teammate.mlflow(f"http://127.0.0.1:{port}")[1]) == 1
+
+
+def test_experiments_side_by_side_and_queued_are_one_run_each(project):
+    def experiment(name, snr_db, how):
+        return (
+            "dvc",
+            "exp",
+            "run",
+            how,
+            "-n",
+            name,
+            "-S",
+            f"scenarios.matrix_size.snr_db=[{snr_db}]",
         )
 
-    assert {each["scenario"] for each in rows} == {*scenarios[:-1], "'" + odd}
-    assert float(row("noise", "roth")["rmse_ms"]) < 2 * float(row("noise", "zero")["rmse_ms"])
-    assert float(row("noise", "mlp")["rmse_seed_std_ms"]) > 0
-    assert float(row("measured_rooms", "pgcc-offline")["rmse_ms"]) < 0.02
-    assert float(row("talker_change", "pgcc-causal")["latency_median_ms"]) < 500
-    assert float(row("walking", "pgcc-offline")["rmse_ms"]) < float(
-        row("walking", "zero")["rmse_ms"]
-    )
-    assert float(row("ngcc", "pgcc-offline")["mae_ms"]) < float(row("ngcc", "zero")["mae_ms"])
-    for estimator in ("pgcc-offline", "srp-phat-offline", "normmusic-offline"):
-        assert float(row("circle_array", estimator)["mae_deg"]) < 15
-    page, latex = (
-        (project / "reports" / name).read_text() for name in ("report.html", "tables.tex")
-    )
-    assert "<b>" not in page
-    assert "SD over seeds" in page
-    assert r"=a\textless{}b\textgreater{}\&\_\%\$x" in latex
-    assert {"noise_rmse_ms_by_snr_db/roth", "summary_ratio/mlp"} <= project.mlflow()[1][
-        0
-    ].data.metrics.keys()
+    project.run(*experiment("queued", 2, "--queue"))
+    with project.start(*experiment("copied", 1, "--temp")) as beside:
+        project.run("dvc", "exp", "run", "--run-all")
+        output = beside.stdout.read()
+    assert beside.returncode == 0, output
 
-
-def test_promotion_needs_the_paper_profile(project):
-    assert "make weights" in project.stage("promote", fails=True)
-    project.set({"profile": "paper"}).stage("promote")
-    assert (project / "pgcc/weights.onnx").read_bytes() == (
-        project / "data/models/evidence/seed-0.onnx"
-    ).read_bytes()
-
-
-def test_an_unreadable_file_in_the_corpus_is_named(project):
-    shutil.copy(project / "params.yaml", project / "data/speech/june/broken.flac")
-    assert "june/broken.flac" in project.run("dvc", "repro", fails=True)
+    runs = project.mlflow()[1]
+    settings = {run.info.run_name: run.data.params["scenarios.matrix_size.snr_db"] for run in runs}
+    assert settings == {"copied": "[1.0]", "queued": "[2.0]"}
+    head = project.run("git", "rev-parse", "HEAD").strip()
+    assert [run.data.tags["mlflow.source.git.commit"] for run in runs] == [head] * 2

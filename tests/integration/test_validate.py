@@ -8,9 +8,11 @@ import numpy as np
 import onnx
 import pytest
 
-from stages import params, validate
+from stages import params
+from stages.validate import freshness, outputs
 
 TEST_GROUP = "test, pair 0.2, still, white noise, rt60 0.5"
+DESK = "data/scores/recordings/desk.json"
 
 
 def in_hdf5(change):
@@ -81,9 +83,9 @@ DAMAGE = [
     ),
     ("data/scenes/training.h5", attribute("train/000001", "snr_db", np.nan), "the SNR is"),
     ("data/scenes/training.h5", attribute("/", "format_version", 7), "format version 7"),
-    ("data/scenes/test.h5", cell(f"{TEST_GROUP}/000000", np.nan), "not finite"),
-    ("data/scenes/test.h5", in_hdf5(deaden), "measured RT60"),
-    ("data/scenes/test.h5", in_hdf5(lambda file: file.pop(TEST_GROUP)), "has 0 scenes"),
+    ("data/scenes/test/reverb.h5", cell(f"{TEST_GROUP}/000000", np.nan), "not finite"),
+    ("data/scenes/test/reverb.h5", in_hdf5(deaden), "measured RT60"),
+    ("data/scenes/test/reverb.h5", in_hdf5(lambda file: file.pop(TEST_GROUP)), "has 0 scenes"),
     ("data/features/b11.h5", cell("train/matrix", np.inf), "not finite"),
     ("data/features/b11.h5", cell("train/matrix", 0.5), "not that of its scene"),
     ("data/features/b11.h5", cell("validation/tdoa_s", 1), "beyond"),
@@ -106,6 +108,14 @@ DAMAGE = [
         in_json(lambda it: it["ratio"].update({"pgcc-cnn": 0.1})),
         "the scores give",
     ),
+    (DESK, in_json(lambda it: it["rows"].pop()), "rows are missing"),
+    (DESK, in_json(lambda it: it["rows"][0].update(missed=1.5)), "missed = 1.5"),
+    ("reports/recordings.csv", cut, "not what the scores give"),
+    (
+        "reports/metrics.json",
+        in_json(lambda it: it["recordings"]["desk"]["pgcc-offline"].update(error_deg=99)),
+        "the scores give",
+    ),
     ("reports/report.html", cut, "cut off"),
     ("reports/tables.tex", lambda path: path.unlink(), "missing"),
 ]
@@ -116,29 +126,46 @@ def scratch(finished, tmp_path_factory):
     return finished.copy(tmp_path_factory.mktemp("validate") / "project")
 
 
+def faults(project, checks, name):
+    with project.entered():
+        own = [check for check in checks(params.load()) if check.file.as_posix() == name]
+        return [fault for check in own if (fault := check.fault())]
+
+
 @pytest.mark.parametrize(("name", "damage", "fault"), DAMAGE)
-def test_damage_is_caught(scratch, monkeypatch, name, damage, fault):
-    monkeypatch.chdir(scratch.folder)
-    checks = [
-        check for check in validate.output_checks(params.load()) if check[0].as_posix() == name
-    ]
-    whole = (path := scratch / name).read_bytes()
+def test_damage_is_caught(scratch, name, damage, fault):
+    intact = (path := scratch / name).read_bytes()
     try:
         damage(path)
-        found = [message for *_, message in validate.faults(checks) if message]
+        found = faults(scratch, outputs.checks, name)
     finally:
-        path.write_bytes(whole)
+        path.write_bytes(intact)
     assert any(message.startswith(name) and fault in message for message in found), found
 
 
-def test_whole_outputs_pass_and_stale_ones_and_broken_limits_do_not(project):
-    project.stage("validate")
-    assert ElementTree.parse(project / "validation.xml").getroot().get("failures") == "0"
+@pytest.mark.parametrize(
+    ("changed", "damage", "name"),
+    [
+        ("data/recordings/desk/40.wav", cut, "data/plan"),
+        ("data/models/pgcc-cnn/seed-0.onnx", in_card(corpus="other"), "data/selected"),
+        ("data/scores/scenarios/noise.json", in_json(list.pop), "data/scores.json"),
+    ],
+)
+def test_what_dvc_cannot_see_is_still_stale(project, changed, damage, name):
+    assert not faults(project, freshness.checks, name)
+    damage(project / changed)
+    (fault,) = faults(project, freshness.checks, name)
+    assert "run dvc repro" in fault
+
+
+def test_stale_outputs_and_broken_limits_fail(project):
     project.set({"train.batch_size": 64, "profiles.ci.limits.ratio": {"pgcc-cnn": [0, 0.01]}})
-    project.stage("validate", fails=True)
-    limit, stale = (
-        node.get("message")
-        for node in ElementTree.parse(project / "validation.xml").iter("failure")
-    )
+    with pytest.raises(SystemExit, match="1"):
+        project.call("validate")
+    failures = ElementTree.parse(project / "validation.xml").iter("failure")
+    limit, plan, stale = (node.get("message") for node in failures)
     assert "ratio.pgcc-cnn" in limit
-    assert "train@pgcc-cnn" in stale
+    assert "params.yaml or an input folder changed" in plan
+    # Only training reads that key.
+    changed = json.loads(stale.partition("run dvc repro: ")[2])
+    assert set(changed) == {"train@pgcc-cnn", "train@pgcc-cnn-b3", "train@pgcc-cnn-b21"}

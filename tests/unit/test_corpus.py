@@ -3,6 +3,7 @@ import http.server
 import io
 import runpy
 import threading
+import time
 import zipfile
 
 import numpy as np
@@ -10,9 +11,10 @@ import pytest
 import soundfile
 
 from pgcc import InputError
-from pgcc.lab.data import corpus, tsp
-from pgcc.lab.simulation import measured
-from tests.project import ROOT, Project
+from pgcc.lab.data import corpus
+from pgcc.lab.download import tsp
+from pgcc.lab.scenarios import measured
+from tests.project import ROOT
 
 
 def archive(*extra):
@@ -35,8 +37,9 @@ SHA256 = hashlib.sha256(ARCHIVE).hexdigest()
 
 
 @pytest.fixture
-def server():
+def server(monkeypatch):
     """A loopback server that answers with each of its `replies`, and then with the last."""
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)  # between tries
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
@@ -53,13 +56,12 @@ def server():
         site.shutdown()
 
 
-def test_the_stage_downloads_once_and_leaves_out_the_children(server, tmp_path):
+def test_the_stage_downloads_once_and_leaves_out_the_children(server, unrun):
     server.replies = [(200, ARCHIVE[:5000]), (200, ARCHIVE), (404, b"")]
-    project = Project.new(tmp_path).set(
+    project = unrun.set(
         {"corpus.source": "tsp", "corpus.tsp.url": server.url, "corpus.tsp.sha256": SHA256}
     )
-    for _ in range(2):
-        project.stage("download")
+    project.call("download", "download")
     found = corpus.Corpus.open(project / "data/corpus")
     assert (found.name, found.speakers("train", "test")) == ("TSP", ["FA", "FB", "MA", "MB"])
     assert {utterance.samples for utterance in found.utterances} == {8000}
@@ -69,7 +71,7 @@ def test_the_stage_downloads_once_and_leaves_out_the_children(server, tmp_path):
     ("reply", "cause"),
     [
         ((200, ARCHIVE[:5000]), "IncompleteRead"),
-        ((200, ARCHIVE[::-1]), "SHA-256"),
+        ((200, ARCHIVE[::-1]), "SHA256"),
         ((404, b""), "404"),
     ],
     ids=["cut", "corrupt", "gone"],
@@ -77,7 +79,7 @@ def test_the_stage_downloads_once_and_leaves_out_the_children(server, tmp_path):
 def test_a_failed_download_says_why_and_leaves_nothing(server, tmp_path, reply, cause):
     server.replies = [reply]
     with pytest.raises(InputError, match=f"{cause}.*corpus.folder"):
-        tsp.fetch(server.url, tmp_path / "48k.zip", SHA256, pause_s=0)
+        tsp.fetch(server.url, tmp_path / "48k.zip", SHA256)
     assert not list(tmp_path.iterdir())
 
 
@@ -127,6 +129,20 @@ def test_files_that_systems_leave_are_no_speech(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     assert [path.name for path in corpus.audio_files(tmp_path)] == ["two.flac", "one.WAV"]
+
+
+@pytest.mark.parametrize(("target", "cause"), [("..", "that holds it"), ("gone", "does not exist")])
+def test_a_link_that_leads_to_no_speech_is_refused(tmp_path, target, cause):
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a/link").symlink_to(target)
+    with pytest.raises(InputError, match=f"a/link is a link.*{cause}"):
+        corpus.audio_files(tmp_path)
+
+
+def test_an_unreadable_file_in_the_corpus_is_named(unrun):
+    (unrun / "data/speech/june/broken.flac").write_text("no audio")
+    with pytest.raises(InputError, match=r"corpus\.folder: cannot read .*june/broken\.flac"):
+        unrun.call("download")
 
 
 def test_truth_csv_as_a_spreadsheet_saves_it(tmp_path):

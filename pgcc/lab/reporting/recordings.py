@@ -25,9 +25,9 @@ GUIDE = (
     "Real recordings are scored with default settings, as by pgcc-phat score. An answer further "
     "than 30 degrees from every talker is false, and the error is the mean over the others. Missed "
     "frames are labelled ones with no such answer, pauses included where a label covers them. "
-    "SRP-PHAT and NormMUSIC have no gate, so they also answer in pauses: that gives them fewer "
-    "misses and more false answers. They get the same audio and context, and are scored on every "
-    "fourth frame (at most 100 of a file)."
+    "SRP-PHAT and NormMUSIC have no gate: a pause that is a miss for ours is a hit or a false "
+    "answer for them. They get the same audio and context, and are scored on every fourth frame "
+    "(at most 100 of a file)."
 )
 
 
