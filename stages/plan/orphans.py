@@ -52,7 +52,9 @@ def remove(entries: Mapping[str, Container[str]]) -> None:
         return
     lock = yaml.load(LOCK)
     for stage in list(filter(is_gone, lock["stages"])):
-        for output in lock["stages"].pop(stage).get("outs", ()):
+        outputs = lock["stages"].pop(stage).get("outs", ())
+        # Without a name it is from before the stage was a `foreach`, and its paths are still used.
+        for output in outputs if "@" in stage else ():
             _remove_output(Path(output["path"]), output["md5"])
     with atomic_write(LOCK) as partial:
         yaml.dump(lock, partial)

@@ -96,6 +96,16 @@ def test_a_removed_networks_folder_is_kept_if_a_user_changed_it(project):
     assert project.digests("data/models/pgcc-cnn-b*/*") == before
 
 
+def test_a_lock_entry_of_the_undivided_stages_goes_and_its_files_stay(project):
+    lock = YAML().load(project / "dvc.lock")
+    lock["stages"]["evaluate"] = {"cmd": "old", "outs": lock["stages"]["report"]["outs"][:1]}
+    assert lock["stages"]["evaluate"]["outs"][0]["path"] == "data/scores.json"
+    YAML().dump(lock, project / "dvc.lock")
+    project.call("plan")
+    assert "evaluate" not in YAML().load(project / "dvc.lock")["stages"]
+    assert (project / "data/scores.json").exists()
+
+
 def test_files_of_other_seeds_reach_no_score_and_no_report(project):
     before = project.digests("data/selected/*/*", "reports/*")
     for name in ("pgcc-cnn/seed-1.onnx", "evidence/seed-7.json"):
