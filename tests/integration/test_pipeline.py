@@ -168,25 +168,20 @@ def test_entries_come_and_go_alone_and_a_teammate_gets_the_result(project, tmp_p
 
 def test_experiments_side_by_side_and_queued_are_one_run_each(project):
     def experiment(name, snr_db, how):
-        return (
-            "dvc",
-            "exp",
-            "run",
-            how,
-            "-n",
-            name,
-            "-S",
-            f"scenarios.matrix_size.snr_db=[{snr_db}]",
-        )
+        change = f"scenarios.matrix_size.snr_db=[{snr_db}]"
+        return "dvc", "exp", "run", how, "-n", name, "-S", change
 
-    project.run(*experiment("queued", 2, "--queue"))
-    with project.start(*experiment("copied", 1, "--temp")) as beside:
-        project.run("dvc", "exp", "run", "--run-all")
+    with project.start(*experiment("one", 1, "--temp")) as beside:
+        # DVC locks the repository while it sets an experiment up.
+        next(line for line in beside.stdout if line.startswith("Running stage"))
+        project.run(*experiment("two", 2, "--temp"))
         output = beside.stdout.read()
     assert beside.returncode == 0, output
+    project.run(*experiment("three", 3, "--queue"))
+    project.run("dvc", "exp", "run", "--run-all")
 
     runs = project.mlflow()[1]
     settings = {run.info.run_name: run.data.params["scenarios.matrix_size.snr_db"] for run in runs}
-    assert settings == {"copied": "[1.0]", "queued": "[2.0]"}
+    assert settings == {"one": "[1.0]", "two": "[2.0]", "three": "[3.0]"}
     head = project.run("git", "rev-parse", "HEAD").strip()
-    assert [run.data.tags["mlflow.source.git.commit"] for run in runs] == [head] * 2
+    assert [run.data.tags["mlflow.source.git.commit"] for run in runs] == [head] * 3
