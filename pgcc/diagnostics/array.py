@@ -21,13 +21,20 @@ from pgcc.geometry.shape import Shape
 from pgcc.results import Bearings
 
 _PLAINLY_PRESENT = 4  # log-odds
+_LEAST_FRAMES = 12  # that a microphone must fail in
 _VOTE_MEMORY = 0.9  # the weight of the earlier verdicts on the geometry, at each new one
+_DOUBT, _TRUST = 0.5, 0.25  # the share of misfits at which doubt begins, and ends
 
 
 @lru_cache(maxsize=256)
 def _tell_azimuth(mics: MicArray, heard: tuple[bool, ...]) -> bool:
     """Whether these of the microphones tell the azimuth as well as all of them would."""
     return sum(heard) > 1 and Shape.of(mics.centred_m[list(heard)]).tells_azimuth_like(mics.shape)
+
+
+def _in_most_pairs(flags: Array, members: Array) -> Array:
+    """From ``(..., pairs)`` to the ``(..., microphones)`` that have it in most of their pairs."""
+    return np.asarray(flags @ members.astype(int) > members.sum(axis=0) / 2)
 
 
 class ArrayDiagnostics:
@@ -44,9 +51,10 @@ class ArrayDiagnostics:
         self._channels = ChannelMonitor(len(self._mics), pairs[0, 1].sample_rate, frame_length)
         self._monitors: dict[tuple[int, int], PairMonitor] = {}
         self._geometry: dict[Pairs, GeometryMonitor] = {}  # of the pairs now in use
-        self._dead_frames, self._heard_frames = np.zeros(len(self._mics), int), 0
+        self._dead_frames, self._deaf_frames = np.zeros((2, len(self._mics)), int)
+        self._speech_frames = 0
         self._judged_frames = self._misfit_frames = self._near_frames = 0
-        self._misfit_vote = 0.0
+        self._misfit_vote, self._in_doubt = 0.0, False
         self._stretch = StretchTally(0.5)
         self._reported: set[Fault] = set()
 
@@ -54,7 +62,6 @@ class ArrayDiagnostics:
         """``(frames, microphones)``: those that the pairs should leave out."""
         dead = self._channels.dead(frames)
         self._dead_frames += dead.sum(axis=0)
-        self._heard_frames += int(dead.any(axis=1).sum())
         return dead
 
     def check(self, evidence: PairSetEvidence) -> tuple[Array, Array]:
@@ -62,7 +69,10 @@ class ArrayDiagnostics:
         members = incidence(evidence.pairs, len(self._mics)).astype(bool)
         monitors = map(self._monitor, evidence.pairs)
         faults: Array = np.stack(list(map(PairMonitor.check, monitors, evidence.frames)), axis=1)
-        usable = (faults == Fault.NONE) & ~(self._deaf(evidence, members) @ members.T)
+        # Echoes can hide opposite polarity from some of a microphone's pairs.
+        inverted = _in_most_pairs(faults == Fault.INVERTED, members)
+        left_out = inverted | self._deaf(evidence, members, inverted)
+        usable = (faults == Fault.NONE) & ~(left_out @ members.T)
 
         heard = map(tuple, (usable @ members).tolist())
         enough: Array = np.array([_tell_azimuth(self._mics, each) for each in heard])
@@ -81,33 +91,35 @@ class ArrayDiagnostics:
             self._monitors[pair] = PairMonitor(self._pairs[pair], self._frame_length)
         return self._monitors[pair]
 
-    def _deaf(self, evidence: PairSetEvidence, members: Array) -> Array:
-        """``(frames, microphones)`` that share only a hum with the others, who hear the talker."""
-        talking = (evidence.presences > _PLAINLY_PRESENT).any(axis=1)
+    def _deaf(self, evidence: PairSetEvidence, members: Array, inverted: Array) -> Array:
+        """``(frames, microphones)`` that share only a hum with the others, who hear speech."""
+        talking = self._speech & np.any(
+            evidence.presences > _PLAINLY_PRESENT, axis=1, keepdims=True
+        )
         listened = np.isfinite(evidence.presences) @ members
-        deaf = talking[:, None] & listened & ~((evidence.presences > 0) @ members)
-        self._dead_frames += deaf.sum(axis=0)
-        self._heard_frames += int(talking.sum()) if members.any(axis=0).all() else 0
+        deaf = talking & listened & ~((evidence.presences > 0) @ members) & ~inverted
+        self._deaf_frames += deaf.sum(axis=0)
+        self._speech_frames += int(talking.sum())
         return np.asarray(deaf)
 
     def _distrusted(self, fit: Fit) -> Array:
         """The frames in which the geometry is in doubt. A verdict outlasts a pause."""
-        fits = fit.judged & ~fit.misfit
-        far = fit.stretch[fits & ~fit.near]
-        self._stretch.add(far[far > PLAINLY_STRETCHED], len(far))
-        self._near_frames += int(np.sum(fits & fit.near))
-        distrusted = np.empty(len(fits), bool)
-        for frame, (judged, misfit) in enumerate(zip(fit.judged, fit.misfit, strict=True)):
-            if judged:
+        self._stretch.add(fit.stretches[fit.stretches > PLAINLY_STRETCHED], len(fit.stretches))
+        self._near_frames += int(fit.near.sum())
+        judged = fit.fits | fit.misfit
+        distrusted = np.empty(len(judged), bool)
+        for frame, misfit in enumerate(fit.misfit):
+            if judged[frame]:
                 self._judged_frames += 1
                 weight = max(1 - _VOTE_MEMORY, 1 / self._judged_frames)
                 self._misfit_vote += weight * (misfit - self._misfit_vote)
-            distrusted[frame] = self._misfit_vote > 0.5
-        self._misfit_frames += int(np.sum(distrusted & fit.judged))
+                self._in_doubt = self._misfit_vote > (_TRUST if self._in_doubt else _DOUBT)
+            distrusted[frame] = self._in_doubt
+        self._misfit_frames += int(np.sum(distrusted & fit.misfit))
         return distrusted
 
     def review(self, answers: Bearings, progress: Progress) -> Iterator[str]:
-        dead = self._dead_frames >= frames_to_warn(self._heard_frames / 2, progress.last)
+        dead = self._lasting_dead(progress)
         channels = self._mics.channel_numbers
         yield from (messages.left_out(channels[mic]) for mic in np.flatnonzero(dead))
         if too_few := not _tell_azimuth(self._mics, tuple(~dead)):
@@ -123,14 +135,26 @@ class ArrayDiagnostics:
 
         most_frames = frames_to_warn(self._judged_frames / 2, progress.last)
         if misfit := self._misfit_frames >= frames_to_warn(self._judged_frames / 4, progress.last):
-            yield messages.MISFIT
+            yield from [] if Fault.INVERTED in faults else [messages.MISFIT]
         elif self._near_frames >= most_frames:
             yield messages.NEAR
         elif stretch := self._stretch.due(progress):
             yield messages.array_stretched(self._mics, stretch)
-        related = any(monitor.ever_related for monitor in self._monitors.values())
-        if not (faults or too_few or misfit) and progress.found_nothing(related):
-            yield messages.nothing_found(speech=self._speech, related=related)
+        related = self._channels.ever_related.any() or any(
+            monitor.ever_related for monitor in self._monitors.values()
+        )
+        if not (faults or too_few or misfit) and progress.found_nothing(bool(related)):
+            yield messages.nothing_found(speech=self._speech, related=bool(related))
+
+    def _lasting_dead(self, progress: Progress) -> Array:
+        dead = self._dead_frames >= frames_to_warn(progress.frames / 4, progress.last)
+        dead |= (self._dead_frames >= _LEAST_FRAMES) & ~self._channels.ever_related
+        dead |= self._deaf_frames >= max(0.75 * self._speech_frames, _LEAST_FRAMES)
+        for (first, second), monitor in self._monitors.items():
+            faults = monitor.lasting(progress.last)
+            dead[first] |= Fault.FIRST_FAINT in faults and not self._channels.ever_related[first]
+            dead[second] |= Fault.SECOND_FAINT in faults and not self._channels.ever_related[second]
+        return np.asarray(dead)
 
     def _lasting_faults(self, dead: Array, last: bool) -> dict[Fault, list[tuple[int, int]]]:
         """The pairs of channels that have each fault."""
@@ -142,11 +166,8 @@ class ArrayDiagnostics:
         if len(found.get(Fault.SILENT, ())) < len(live):
             found.pop(Fault.SILENT, None)
         if Fault.INVERTED in found:  # echoes can mimic it in one pair; wiring shows in most
-            inverted, watched = (
-                np.abs(incidence(tuple(pairs), len(dead))).sum(axis=0)
-                for pairs in (found[Fault.INVERTED], live)
-            )
-            if not np.any(inverted > watched / 2):
+            flags = np.array([pair in found[Fault.INVERTED] for pair in live])
+            if not _in_most_pairs(flags, incidence(tuple(live), len(dead)) != 0).any():
                 del found[Fault.INVERTED]
         channels = self._mics.channel_numbers
         return {

@@ -26,11 +26,13 @@ class ChannelMonitor:
         self._first, self._second = np.triu_indices(microphones, 1)
         self._cross = FadingSum(_MEMORY)
         self._unrelated = np.zeros((1, microphones), bool)
+        self.ever_related = np.zeros(microphones, bool)
 
     def dead(self, frames: Array) -> Array:
         """``(frames, microphones)``."""
         span = np.ptp(frames, axis=2)
         best = self._coherence(levelled(frames, span)).max(axis=2)
+        self.ever_related |= best.max(axis=0) > _RELATED
         dies = (best < _UNRELATED) & (best.max(axis=1, keepdims=True) > _PLAINLY_RELATED)
 
         # Each frame takes the verdict of the latest one that had any.

@@ -15,22 +15,24 @@ from pgcc.geometry.pairing import Pairs, incidence
 from pgcc.tracking.posterior import summit
 
 _MEMORY = 0.93
-_CLEAR_PEAK = 3  # log-likelihood above the mean, in every pair
+_CLEAR_PEAK = 3  # log-likelihood above the mean
 _LEAST_ERROR = 0.15  # samples; timing is no better than this
 # As shares of the spread of the times that a level talker gives:
 _AGREEMENT = 0.08  # how far the pairs may be from agreeing
-_MISFIT = 0.45  # how far the times may be from those of any direction,
-_MISORDERED = 0.18  # or if they would fit in another order
-_NEAR_RADII = 1.5
+_MISFIT = 0.3  # how far the times may be from those of any direction,
+_MISORDERED = 0.2  # or if they would fit in another order
+_SIGNIFICANT = 1.3  # times the pairs' disagreement
+_LEAST_SPARE = 2
+_NEAR_RADII = 1.2
 
 
 @dataclass(frozen=True)
 class Fit:
-    """For each frame; the rest holds only where ``judged``."""
+    """The flags are for each frame. Many have neither verdict."""
 
-    judged: Array
+    fits: Array
     misfit: Array
-    stretch: Array  # how much longer the delays are than the geometry allows; under 1 if not
+    stretches: Array  # of some frames that fit: their delays over the longest that are allowed
     near: Array  # whether the source is among the microphones or next to them
 
 
@@ -40,13 +42,16 @@ class GeometryMonitor:
         onto_pairs = incidence(pairs, len(mics))
         live = onto_pairs.any(axis=0)
         self._onto_pairs, self._lags = onto_pairs[:, live], lags
+        self._last_lags = np.array([each[-3] for each in lags])
         self._sums = FadingSum(_MEMORY)
 
         arrivals = directions.arrivals[..., live]
         arrivals = (arrivals - arrivals.mean(axis=2, keepdims=True)).astype(np.float32)
         self._arrivals = arrivals.reshape(-1, live.sum())
+        sizes = np.maximum(np.linalg.norm(arrivals, axis=2, keepdims=True), 1e-3)
+        self._patterns = (arrivals / sizes).reshape(-1, live.sum())
         self._plain = arrivals[directions.is_plain].reshape(-1, live.sum())
-        self._sorted = np.sort(self._arrivals)
+        self._sorted = np.sort(self._patterns)
         self._size = float(self._plain.std(axis=1).max())
         near_m = _NEAR_RADII * np.linalg.norm(mics.centred_m, axis=1).max()
         is_near = [layer.distance_m < near_m for layer in directions.layers]
@@ -57,23 +62,28 @@ class GeometryMonitor:
         sums, _ = self._sums.push(np.concatenate(scores, axis=1))
         by_pair = np.split(sums, np.cumsum([len(lags) for lags in self._lags])[:-1], axis=1)
         delays = np.stack(list(map(summit, by_pair, self._lags)), axis=1)
-        clear = np.stack([each.max(axis=1) - each.mean(axis=1) for each in by_pair], axis=1)
-        arrivals, disagreement, connected = self._arrival_times(delays, usable)
-        judged = present & connected & ((clear > _CLEAR_PEAK) | ~usable).all(axis=1)
-        judged &= disagreement < max(_AGREEMENT * self._size, _LEAST_ERROR)
+        heights = np.stack([each.max(axis=1) - each.mean(axis=1) for each in by_pair], axis=1)
+        # A peak at the end of a pair's lags is only the slope of one that lies further out.
+        timed = usable & (heights > _CLEAR_PEAK) & (np.abs(delays) < self._last_lags)
+        arrivals, disagreement, decided = self._arrival_times(delays, timed)
+        decided &= present
 
-        best, error = _nearest(arrivals, self._arrivals)
-        _, error_in_any_order = _nearest(np.sort(arrivals), self._sorted)
-        allowed = np.where(error_in_any_order < error / 2, _MISORDERED, _MISFIT) * self._size
-        misfit = error > np.maximum(allowed, _LEAST_ERROR) + 2 * disagreement
+        error = _error(arrivals, self._patterns)
+        error_in_any_order = _error(np.sort(arrivals), self._sorted)
+        share = np.where(error_in_any_order < error / 2, _MISORDERED, _MISFIT)
+        fits = decided & (error <= np.maximum(share * self._size, _LEAST_ERROR))
+        # Two talkers, or echoes, also fit no direction; but then the pairs disagree as much.
+        misfit = decided & ~fits & (error > _SIGNIFICANT * disagreement)
+        precise = fits & (disagreement < max(_AGREEMENT * self._size, _LEAST_ERROR))
 
-        plain = self._plain[_nearest(arrivals, self._plain)[0]]
+        plain = self._plain[_nearest(arrivals, self._plain)]
         stretch = np.vecdot(arrivals, plain) / np.maximum(np.vecdot(plain, plain), 1e-9)
-        return Fit(judged, misfit, stretch, self._is_near[best])
+        near = self._is_near[_nearest(arrivals, self._arrivals)]
+        return Fit(fits, misfit, stretch[precise & ~near], precise & near)
 
     def _arrival_times(self, delays: Array, usable: Array) -> tuple[Array, Array, Array]:
         """The least-squares times, the RMS of what they leave unexplained, and whether the
-        usable pairs decide them."""
+        usable pairs connect the microphones with some to spare, which is what checks them."""
         weighted = self._onto_pairs * usable[..., None]
         count = weighted.shape[2]
         normal = weighted.swapaxes(1, 2) @ self._onto_pairs + 1 / count  # their mean is zero
@@ -81,12 +91,19 @@ class GeometryMonitor:
         sums = np.einsum("fpm,fp->fm", weighted, delays)
         arrivals = np.linalg.solve(normal + 1e-9 * np.eye(count), sums[..., None])[..., 0]
         unexplained = usable * (delays - arrivals @ self._onto_pairs.T)
-        spare = np.maximum(usable.sum(axis=1) - count + 1, 1)
-        return arrivals, np.sqrt(np.vecdot(unexplained, unexplained) / spare), connected
+        spare, most = usable.sum(axis=1) - count + 1, usable.shape[1] - count + 1
+        disagreement = np.sqrt(np.vecdot(unexplained, unexplained) / np.maximum(spare, 1))
+        return arrivals, disagreement, connected & (spare >= min(most, _LEAST_SPARE))
 
 
-def _nearest(times: Array, candidates: Array) -> tuple[Array, Array]:
-    """For each row of ``times``, the index of the nearest candidate and the RMS difference."""
+def _nearest(times: Array, candidates: Array) -> Array:
+    """For each row of ``times``, the index of the nearest candidate."""
     closeness = times.astype(np.float32) @ candidates.T - np.vecdot(candidates, candidates) / 2
-    best = closeness.argmax(axis=1)
-    return best, (times - candidates[best]).std(axis=1)
+    return np.asarray(closeness.argmax(axis=1))
+
+
+def _error(times: Array, patterns: Array) -> Array:
+    """The RMS error of each row of ``times`` from the unit pattern that fits best, at any scale."""
+    scales = times.astype(np.float32) @ patterns.T
+    fitted = scales.max(axis=1, keepdims=True) * patterns[scales.argmax(axis=1)]
+    return np.asarray((times - fitted).std(axis=1))

@@ -14,6 +14,7 @@ NEAR = (
     "the source is near, among the microphones or next to them: its azimuth is seen from their "
     "centre, and is less sure the closer it is to that"
 )
+_UNRELATED = " The channels have nothing in common: is the sound too faint, or a microphone dead?"
 _LONGER = (
     "A housing or a head lengthens delays: check the size, give the body in an array file, "
     "or use pgcc-phat calibrate"
@@ -87,7 +88,7 @@ def array_stretched(mics: MicArray, stretch: float) -> str:
 
 
 def nothing_found(*, speech: bool, related: bool) -> str:
-    cause = "" if related else " The channels have nothing in common: is a microphone dead?"
+    cause = "" if related else _UNRELATED
     if speech:
         return f"found no speech; for other sounds use the method gcc-phat.{cause}"
     return f"found no sound that comes from one direction.{cause}"

@@ -9,7 +9,7 @@ from pgcc.diagnostics import messages
 from pgcc.diagnostics.faults import Progress
 from pgcc.diagnostics.pair_monitor import PairMonitor
 from pgcc.diagnostics.stretch import StretchTally
-from pgcc.evidence.scorer import Frames
+from pgcc.evidence.scorer import Frames, Scorer
 from pgcc.geometry.angles import AngleScale
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import centimetre_hint
@@ -18,11 +18,12 @@ from pgcc.results import Track
 
 class PairDiagnostics:
     def __init__(
-        self, mics: MicArray, scale: AngleScale, frame_length: int, *, speech: bool
+        self, mics: MicArray, scale: AngleScale, frame_length: int, network: Scorer | None
     ) -> None:
-        self._mics, self._scale, self._speech = mics, scale, speech
-        self._monitor = PairMonitor(scale.pair, frame_length)
-        self._stretch = StretchTally(0.1)
+        """``network`` is the method's evidence, if it is that of a network that hears speech."""
+        self._mics, self._scale, self._speech = mics, scale, network is not None
+        self._monitor = PairMonitor(scale.pair, frame_length, network)
+        self._stretch = StretchTally(0.25)
         self._far_off = 0  # active frames whose delay would not fit a hundredth of the spacing
 
     def check(self, frames: Frames) -> Array:
@@ -36,11 +37,11 @@ class PairDiagnostics:
         too_long = lags[answers.past_limit[answers.active]]
         self._stretch.add(np.abs(too_long) / self._scale.limit(too_long), len(lags))
 
-        if stretch := self._stretch.due(progress):
-            yield messages.pair_stretched(self._mics.spacing_m(), stretch)
         if faults := self._monitor.lasting(progress.last):
             yield from (messages.fault(fault, *self._mics.channel_numbers) for fault in faults)
             return
+        if stretch := self._stretch.due(progress):
+            yield messages.pair_stretched(self._mics.spacing_m(), stretch)
         if progress.found_nothing(related := self._monitor.ever_related):
             yield messages.nothing_found(speech=self._speech, related=related)
         hint = centimetre_hint(pair.spacing_m)

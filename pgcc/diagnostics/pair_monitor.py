@@ -2,13 +2,15 @@
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from pgcc._types import Array
 from pgcc.diagnostics.fading import FadingSum
 from pgcc.diagnostics.faults import LASTING, Fault, frames_to_warn
-from pgcc.evidence.scorer import Frames
+from pgcc.diagnostics.polarity import WIDE_LAG, polarity_test
+from pgcc.evidence.scorer import Frames, Scorer
 from pgcc.evidence.whitening import unit_spread
 from pgcc.features.spectra import complex_steering
 from pgcc.geometry.pair import Pair
@@ -19,10 +21,20 @@ _FAINT = 0.04  # -28 dB
 _IDENTICAL = 1e-8  # the mean square difference of levelled channels
 # By how much a negative peak, and one out of reach, must top the best possible one.
 _MARGINS_LATELY, _MARGINS_NOW = (1.1, 1.3), (1.5, 1.8)
-# Between wide microphones, echoes make many peaks of either sign. By how much more a negative one
-# must top those outside its own side lobes, over the pair's longest lag.
-_ECHO_MARGINS = (7, 23), (1, 1.9)
+# With no second opinion, a wide pair's negative peak must top all outside its own side lobes by
+# this much more, over the pair's longest lag.
+_ECHO_MARGINS = (WIDE_LAG, 23, 46), (1, 1.9, 2.4)
 _SIDE_LOBES = 7  # steps of two thirds of a sample
+
+
+class _Peaks(NamedTuple):
+    """Of each frame's correlation."""
+
+    inside: Array  # (possible lags, frames)
+    high: Array  # its highest
+    low: Array  # the depth of its lowest
+    outside: Array  # the highest at the impossible lags
+    bar: Array | float  # what is no chance
 
 
 @lru_cache(maxsize=32)
@@ -43,10 +55,11 @@ class PairMonitor:
     Far lags are correlated in the lower half of the band only, at half the cost.
     """
 
-    def __init__(self, pair: Pair, frame_length: int) -> None:
+    def __init__(self, pair: Pair, frame_length: int, network: Scorer | None = None) -> None:
         self._coarse_lags = frame_length // 2
         self._steering, self._possible, self._rest = _near_lags(pair, frame_length)
         self._sums = FadingSum(_MEMORY)
+        self._polarity = polarity_test(pair, frame_length, network)
         self._echo_margin = float(np.interp(pair.max_lag, *_ECHO_MARGINS))
         self._rounding = 0.0  # the most that identical channels have differed by
         self._counts = np.zeros(len(Fault), int)
@@ -61,9 +74,13 @@ class PairMonitor:
         correlation = np.concatenate([near, far], axis=1, dtype=np.float32)
         sums, spread = self._sums.push(correlation)
 
-        lately, related = self._contradictions(sums, spread, _MARGINS_LATELY)
-        now, _ = self._contradictions(correlation, 1, _MARGINS_NOW)
-        faults = np.where(lately, lately, now)
+        lately, now = self._peaks(sums, spread), self._peaks(correlation, 1)
+        faults = self._contradictions(lately, _MARGINS_LATELY)
+        faults = np.where(faults, faults, self._contradictions(now, _MARGINS_NOW))
+        if self._polarity:
+            suspect = lately.low > self._polarity.suspicion * np.maximum(lately.high, lately.bar)
+            faults[suspect & self._polarity.opposed(frames, suspect)] = Fault.INVERTED.value
+        related = np.maximum(np.maximum(lately.high, lately.low), lately.outside) / lately.bar
         faults[self._identical(frames)] = Fault.IDENTICAL.value
         faint = (frames.span < _FAINT * frames.span[:, ::-1]) & (related < 0.8)[:, None]
         for flags, first_fault in (
@@ -90,21 +107,20 @@ class PairMonitor:
         found = np.flatnonzero(self._counts >= enough)
         return [Fault(int(code)) for code in found if code > Fault.SILENT]
 
-    def _contradictions(
-        self, correlation: Array, spread: Array | float, margins: tuple[float, float]
-    ) -> tuple[Array, Array]:
-        """A fault where the strongest peak is plainly negative, or plainly out of reach; and how
-        related the channels are, where above 1 is not chance."""
+    def _peaks(self, correlation: Array, spread: Array | float) -> _Peaks:
         inside = np.ascontiguousarray(correlation[:, : self._possible].T)
-        high, low = inside.max(axis=0), -inside.min(axis=0)
         outside, bar = correlation[:, self._possible :].max(axis=1), _SIGNIFICANT * spread
+        return _Peaks(inside, inside.max(axis=0), -inside.min(axis=0), outside, bar)
+
+    def _contradictions(self, peaks: _Peaks, margins: tuple[float, float]) -> Array:
+        """A fault where the strongest peak is plainly negative, or plainly out of reach."""
+        inside, high, low, outside, bar = peaks
         inverted = low > np.maximum(np.maximum(margins[0] * high, outside), bar)
         if inverted.any():
             apart = np.abs(np.arange(len(inside))[:, None] - inside.argmin(axis=0)) > _SIDE_LOBES
-            inverted &= low > self._echo_margin * margins[0] * (inside * apart).max(axis=0)
+            inverted &= low > margins[0] * self._echo_margin * (inside * apart).max(axis=0)
         beyond = outside > np.maximum(margins[1] * high, bar)
-        faults = np.where(inverted, Fault.INVERTED.value, beyond * Fault.BEYOND.value)
-        return faults, np.maximum(np.maximum(high, low), outside) / bar
+        return np.where(inverted, Fault.INVERTED.value, beyond * Fault.BEYOND.value)
 
     def _identical(self, frames: Frames) -> Array:
         """Loud frames show a copy plainly; quiet ones differ by no more than those did."""

@@ -42,7 +42,8 @@ def pair_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analy
     # Interpolation needs two scored lags past the grid, and an estimator need not score them all.
     limit = min(scale.pair.search_limit(method.frame_length), float(scorer.lags[-3]))
     motion, grid = lag_motion(scale.pair, limit, tracked=method.context != "frame")
-    diagnostics = PairDiagnostics(mics, scale, method.frame_length, speech=method.needs_speech)
+    network = scorer if method.needs_speech else None
+    diagnostics = PairDiagnostics(mics, scale, method.frame_length, network)
     return Analysis(
         observer=PairObserver(method, scorer, grid, diagnostics),
         framer=Framer(mics, sample_rate, method.sample_rate, method.frame_length, spare_ok=True),

@@ -8,6 +8,10 @@ from pgcc._types import Array
 from pgcc.errors import InputError
 from pgcc.geometry.pair import is_between
 
+# Fitted to the delays of speech on a rigid sphere; a test holds them against its exact solution.
+_CREEP_RADIUS_M, _LEAST_RADIUS_M = 0.011, 0.02  # creeping is slower on a smaller sphere
+_BEHIND_SHARE = 0.35  # of that is left right behind it, where the waves meet from all sides
+
 
 @dataclass(frozen=True)
 class Sphere:
@@ -33,16 +37,19 @@ class Sphere:
         """How much further than in free air a far sound travels: ``(..., microphones)``.
 
         ``mics_m`` are about the sphere's centre, and ``toward`` holds unit vectors ``(..., 3)``.
-        In the shadow the sound follows the surface and leaves it on a tangent, which for a
-        microphone on the surface is Woodworth's formula.
+        In the shadow the sound creeps along the surface and leaves it on a tangent. That is
+        Woodworth's formula, but for the creeping being slower than sound in open air.
 
-        >>> ears = np.array([[0, 1.0, 0], [0, -1, 0]])
-        >>> Sphere(1).detour_m(ears, np.array([0, 1.0, 0])).round(3)  # a quarter turn, less 1
-        array([0.   , 0.571])
+        >>> ears = np.array([[0, 0.09, 0], [0, -0.09, 0]])
+        >>> Sphere(0.09).detour_m(ears, np.array([0, 1.0, 0])).round(3)
+        array([0.   , 0.057])
         """
         distance = np.linalg.norm(mics_m, axis=1)
         radius = np.minimum(self.radius_m, distance)
         along = toward @ mics_m.T
-        arc = np.arccos(np.clip(along / distance, -1, 1)) - np.pi / 2 - np.arccos(radius / distance)
-        around = radius * arc + np.sqrt(distance**2 - radius**2)
+        longest = np.arcsin(radius / distance)  # the arc to a microphone right behind
+        arc = np.arccos(np.clip(along / distance, -1, 1)) - np.pi + longest
+        slowness = _CREEP_RADIUS_M / max(self.radius_m, _LEAST_RADIUS_M)
+        crept = np.minimum(arc * (1 + slowness), longest * (1 + _BEHIND_SHARE * slowness))
+        around = radius * crept + np.sqrt(distance**2 - radius**2)
         return np.asarray(np.where(arc > 0, around + along, 0))

@@ -20,7 +20,8 @@ _ELEVATION_SPREAD_DEG = 40  # talkers are about level with the array
 _STRETCHES = np.linspace(1, STRETCH, 8)[1:]
 _UNUSUAL = 0.15  # the prior of a layer that is stretched, shadowed or near, beside a plain one
 _WIDE_M = 0.25  # from this radius, talkers in a room are too near for their waves to be flat
-_DISTANCES = (0.25, 0.5, 0.75, 1.05, 1.4, 2, 3, 6)  # in radii of the array
+_ROOM_SIZED_M, _HIGHEST_INDOORS_DEG = 1, 24  # from this radius, a steep source is a near one
+_DISTANCES = (0.1, 0.25, 0.4, 0.58, 0.8, 1.05, 1.4, 2, 3, 6)  # in radii of the array
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,9 @@ class Layer:
 
 def _layers(mics: MicArray) -> Iterator[Layer]:
     kind, radius_m = mics.shape.kind, np.linalg.norm(mics.centred_m, axis=1).max()
-    lowest_deg = 0 if kind in ("line", "level") else -_HIGHEST_DEG
-    highest_deg = 0 if kind == "line" else _HIGHEST_DEG
+    highest_deg = _HIGHEST_DEG if radius_m < _ROOM_SIZED_M else _HIGHEST_INDOORS_DEG
+    highest_deg *= kind != "line"
+    lowest_deg = 0 if kind == "level" else -highest_deg
     yield from map(Layer, range(lowest_deg, highest_deg + 1, ELEVATION_STEP_DEG))
 
     # On a level board, a raised talker with long delays is a level one with shorter delays.

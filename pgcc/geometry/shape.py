@@ -59,5 +59,6 @@ def _is_thin(extent_m: float, beside_m: float) -> bool:
 
 
 def _normal_to_the_left(axis: Array) -> Array:
-    """The level normal of a line, 90 degrees past its bearing in [0, 180)."""
-    return unit_vectors(round(float(angles_deg(axis)[0]), 6) % 180 + 90)
+    """The level normal of a line, 90 degrees past its bearing in [-10, 170). A line along x has
+    the same one whichever way a rough measure turns it."""
+    return unit_vectors((round(float(angles_deg(axis)[0]), 6) + 10) % 180 + 80)

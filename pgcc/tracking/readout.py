@@ -17,8 +17,8 @@ _LEAST_SPREAD_DEG = 0.5
 # A posterior wider than this says no more than the prior: a share of the largest lag, or degrees.
 _UNINFORMATIVE, _UNINFORMATIVE_DEG = 0.75, 90
 
-_END_FIRE = 0.12  # samples; a lag this little past the limit is that of a talker on the axis
-_LIMIT_SLACK = 1.02  # ten degrees of warmth change the speed of sound by as much
+# A lag this little past the limit is that of a talker on the axis: samples, or a share of it.
+_END_FIRE, _END_FIRE_SHARE = 0.07, 0.005
 _USUAL_ELEVATION_DEG, _ELEVATION_SPREAD_DEG = 10, 25  # of talkers in a room
 
 
@@ -29,10 +29,11 @@ class DelayReadout:
 
     def read(self, time_s: Array, posterior: Array, active: Array, lag: Array | None) -> Track:
         pair, grid = self._scale.pair, self.grid
+        slack = max(_END_FIRE, _END_FIRE_SHARE * pair.max_lag)
         if lag is None:
             lag = grid[0] + (grid[1] - grid[0]) * location(posterior, self._prior)
             limit = self._scale.limit(lag)
-            lag = np.where(np.abs(lag) < limit + _END_FIRE, np.clip(lag, -limit, limit), lag)
+            lag = np.where(np.abs(lag) < limit + slack, np.clip(lag, -limit, limit), lag)
         width = spread(posterior, grid - lag[:, None])
         std = np.hypot(self._spread_scale * width, _LEAST_SPREAD)
         return Track(
@@ -41,7 +42,7 @@ class DelayReadout:
             angle_deg=self._scale.angle_deg(lag),
             std_s=std / pair.sample_rate,
             active=active & (width < max(_UNINFORMATIVE * pair.max_lag, 0.5)),
-            past_limit=np.abs(lag) > _LIMIT_SLACK * self._scale.limit(lag) + 2 * std,
+            past_limit=np.abs(lag) > self._scale.limit(lag) + np.maximum(slack, std),
             pair=pair,
         )
 
@@ -53,13 +54,15 @@ class DirectionReadout:
         up = directions.elevation_deg
         self._elevations_deg = np.arange(up.min(), up.max() + 1, ELEVATION_STEP_DEG)
         self._onto_elevations = (up[:, None] == self._elevations_deg).astype(np.float32)
-        self._stretches = np.array([layer.stretch for layer in directions.layers])
+        self._is_longer = np.array(
+            [bool(layer.body) or layer.stretch > PLAINLY_STRETCHED for layer in directions.layers]
+        )
         self._is_near = np.isfinite([layer.distance_m for layer in directions.layers])
         self._half_plane_deg = None
         if (mirror := self._shape.mirror) is not None:
             self._in_front = directions.toward @ mirror >= 0
             if self._shape.kind != "tilted":
-                start_deg = round(float(angles_deg(mirror)[0]) - 90, 6) % 360
+                start_deg = float(wrapped(round(float(angles_deg(mirror)[0]) - 90, 6)))
                 self._half_plane_deg = (start_deg, start_deg + 180)
 
     def read(self, time_s: Array, posterior: Array, active: Array, lag: Array | None) -> Bearings:
@@ -111,7 +114,7 @@ class DirectionReadout:
         if self._shape.kind == "line":
             return np.zeros(len(by_layer), bool)
         far = by_layer @ self._is_near < 0.5
-        true_to_size = by_layer @ self._stretches < PLAINLY_STRETCHED
+        true_to_size = by_layer @ self._is_longer < 0.5
         return np.asarray(far & (true_to_size | (self._shape.kind != "level")))
 
     def _ordered(self, toward: Array) -> tuple[Array, Array]:
