@@ -19,15 +19,21 @@ def ring(microphones: int, radius_m: float) -> Array:
     return radius_m * unit_vectors(360 * np.arange(microphones) / microphones)
 
 
-def sphere_responses(radius_m: float, cosines: Array) -> Array:
-    """``(cosines, taps)``: the pressure on a rigid sphere, at these angles from a far source.
+def _hankel(orders: Array, at: Array, *, slope: bool = False) -> Array:
+    first, second = special.spherical_jn(orders, at, slope), special.spherical_yn(orders, at, slope)
+    return np.asarray(first - 1j * second)
 
-    It is Rayleigh's series for a plane wave (Duda and Martens, JASA 1998, equation 3).
+
+def sphere_responses(radius_m: float, cosines: Array, distance_m: float = 100) -> Array:
+    """``(cosines, taps)``: the pressure on a rigid sphere, at these angles from a point source.
+
+    It is Rayleigh's series of spherical Hankel functions and Legendre polynomials.
     """
-    size = 2 * np.pi * fft.rfftfreq(_TAPS, 1 / SAMPLE_RATE)[1:] * radius_m / SPEED_OF_SOUND
+    wavenumbers = 2 * np.pi * fft.rfftfreq(_TAPS, 1 / SAMPLE_RATE)[1:] / SPEED_OF_SOUND
+    size, far = wavenumbers * radius_m, wavenumbers * distance_m
     orders = np.arange(int(size.max()) + 12)[:, None]
-    slope = special.spherical_jn(orders, size, True) - 1j * special.spherical_yn(orders, size, True)
-    modes = (2 * orders + 1) * 1j ** (orders - 1) / (size**2 * slope)
+    outgoing = -_hankel(orders, far) * far * np.exp(1j * far)
+    modes = (2 * orders + 1) * outgoing / (size**2 * _hankel(orders, size, slope=True))
     pressure = special.eval_legendre(orders, cosines).T @ modes
     pressure = np.pad(pressure, [(0, 0), (1, 0)], constant_values=1)
     pressure[:, -12:] *= np.linspace(1, 0, 12)
@@ -71,7 +77,7 @@ class Scene:
         return acoustics.responses(self.room, *places, [self.rt60_s], SAMPLE_RATE)[0]
 
     def on_sphere(self, mics_m: Array) -> Array:
-        """The same with the microphones on a sphere. Each image source arrives as a plane wave."""
+        """The same with the microphones on a sphere. Echoes arrive as plane waves."""
         centre, radius_m = np.array(self.room.array_m), float(np.linalg.norm(mics_m[0]))
         reflection, order = acoustics.walls(self.room, self.rt60_s)
         cells = acoustics.lattice(order)
@@ -81,14 +87,14 @@ class Scene:
         paths_m = acoustics.distances(images, centre)
         gains = (reflection ** np.abs(cells).sum(axis=0)).astype(np.float32)
         reach_m = paths_m[0] + 1 + SPEED_OF_SOUND * self.rt60_s
-        responses = []
+        centres = (np.arange(_ECHO_ANGLES) + 0.5) * np.pi / _ECHO_ANGLES
+        echoes, responses = sphere_responses(radius_m, np.cos(centres)), []
         for mic in mics_m:
             angles = np.arccos(
                 np.clip(mic @ (images - centre[:, None]) / radius_m / paths_m, -1, 1)
             )
             group = np.minimum(angles / np.pi * _ECHO_ANGLES, _ECHO_ANGLES - 1).astype(int) + 1
             group[0] = 0  # the direct sound keeps its exact angle
-            centres = [angles[0], *(np.arange(_ECHO_ANGLES) + 0.5) * np.pi / _ECHO_ANGLES]
             arriving = [
                 acoustics.sum_images(
                     paths_m[group == each],
@@ -99,7 +105,8 @@ class Scene:
                 )
                 for each in np.unique(group)
             ]
-            filters = sphere_responses(radius_m, np.cos(centres)[np.unique(group)])
+            direct = sphere_responses(radius_m, np.cos(angles[:1]), paths_m[0])
+            filters = np.concatenate([direct, echoes])[np.unique(group)]
             responses.append(signal.fftconvolve(arriving, filters, axes=1).sum(axis=0))
         return np.array(responses)
 

@@ -21,6 +21,7 @@ _TURNS_DEG = np.arange(-180, 180, 2.0)
 _FINE_TURNS_DEG = np.arange(-20, 20.1, 0.25)
 _SCALES = (0.3, 3)
 _PRECISION_S = 2e-6  # no fit is taken to be closer than this
+_MOST_PARAMETERS = 0.75  # of the measured values; the criterion fails as they run out
 _AS_GOOD = 1.15  # of two orders whose errors are within this ratio, the less turned one is taken
 _RIDGE = 0.3  # keeps the free terms small at azimuths that no recording covers
 _WIDEST_GAP_DEG = 100  # between labels, for delays that depend on direction
@@ -68,7 +69,8 @@ def fit(stated: MicArray, measurements: list[Measurement], speed_of_sound: float
         return count * math.log(error) + candidate[1] * math.log(max(count, 8))
 
     candidates = _candidates(bare, data, flipped, turn_deg)
-    best, _ = min((each for each in candidates if each[1] <= max(count / 2, 2)), key=criterion)
+    most = max(_MOST_PARAMETERS * count, 2)
+    best, _ = min((each for each in candidates if each[1] <= most), key=criterion)
     return replace(best, array=_rounded(_facing(best.array, data.toward)))
 
 

@@ -3,29 +3,36 @@
 import os
 import sys
 import warnings
+from argparse import Namespace
 from collections.abc import Sequence
 
-from pgcc.cli import devices, recordings
+from pgcc.cli import recordings
 from pgcc.cli.arguments import NAME, parser
-from pgcc.errors import InputError
+from pgcc.errors import InputError, SignalWarning
 
-_COMMANDS = {
-    "estimate": recordings.run,
-    "locate": recordings.run,
-    "arrays": devices.run_arrays,
-    "score": devices.run_score,
-    "calibrate": devices.run_calibrate,
-}
+
+def _run(options: Namespace) -> None:
+    if options.command in ("estimate", "locate"):
+        return recordings.run(options)
+    from pgcc.cli import devices  # late, so that the usual commands start sooner
+
+    runs = {
+        "arrays": devices.run_arrays,
+        "score": devices.run_score,
+        "calibrate": devices.run_calibrate,
+    }
+    runs[options.command](options)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     try:
         with warnings.catch_warnings():
+            warnings.simplefilter("always", SignalWarning)
             warnings.showwarning = lambda message, *_, **__: print(
                 f"{NAME}: warning: {message}", file=sys.stderr
             )
-            _COMMANDS[options.command](options)
+            _run(options)
             sys.stdout.flush()
     except BrokenPipeError:  # the reader has all that it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -15,13 +15,14 @@ from pgcc.evidence.scorer import Frames, Scorer
 from pgcc.features.spectra import TINY, cross_spectrum, taper
 from pgcc.geometry.pair import Pair
 
-WIDE_LAG = 7  # the longest lag from which a pair needs a second opinion
+WIDE_LAG = 11  # the longest lag from which a pair needs a second opinion
 
 _MEMORY = 0.985
 _BAND_HZ = (70, 340)
 _OPPOSED_BASS = -0.2
 _BASS_SUSPICION = (23, 46), (0.9, 1.4)  # by the longest lag: a wider pair has less of the band
 _FIRST_TRIALS, _TRIAL_STRIDE = 48, 8  # wiring does not change, so later few frames are tried
+_INVERT_SECOND = np.array([[1], [-1]], np.float32)
 _SPEECH = 1  # log-odds
 _BETTER, _CLEAR_PEAK = 1.6, 8  # how much higher the peak must be when inverted, and how high
 
@@ -77,7 +78,7 @@ class NetworkTest:
         verdicts = np.array([self._verdict])
         if tried.any():
             raw = frames.raw[tried]
-            both = Frames(np.concatenate([raw, raw * np.float32([[1], [-1]])]), frames.sample_rate)
+            both = Frames(np.concatenate([raw, raw * _INVERT_SECOND]), frames.sample_rate)
             evidence = self._scorer.score(both)
             is_speech = evidence.presence.reshape(2, -1).max(axis=0) > _SPEECH
             scores = np.concatenate(np.split(evidence.to_add, 2), axis=1)

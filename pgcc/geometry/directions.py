@@ -51,7 +51,8 @@ def _layers(mics: MicArray) -> Iterator[Layer]:
     else:
         yield from (Layer(up, by) for by in _STRETCHES[1::2] for up in range(-36, 61, 12))
 
-    if mics.in_free_air and kind != "line" and (sphere := mics.sphere_through()):
+    # Three microphones could not tell a sphere from a slightly different azimuth.
+    if mics.in_free_air and len(mics) > 3 and (sphere := mics.sphere_through()):
         ups = (0, 18, 30, 42) if kind == "level" else range(-24, 49, 12)
         yield from (Layer(up, body=sphere) for up in ups)
 

@@ -207,7 +207,7 @@ def _checked_channels(channels: Sequence[int] | None, microphones: int) -> tuple
     if channels is None:
         return None
     chosen = list(channels) if np.iterable(channels) else []
-    valid = all(isinstance(each, int | np.integer) and each >= 0 for each in chosen)
+    valid = all(np.issubdtype(type(each), np.integer) and each >= 0 for each in chosen)
     if not valid or not len(chosen) == len(set(chosen)) == microphones:
         raise InputError(
             f"channels must be {microphones} different numbers, one a microphone, "

@@ -13,7 +13,6 @@ import pytest
 import soundfile
 
 import pgcc
-from pgcc.cli.main import main
 from tests.signals import RATE, ROOT, from_direction, planted
 
 COMMAND = [sys.executable, "-m", "pgcc"]
@@ -23,18 +22,6 @@ COMMAND = [sys.executable, "-m", "pgcc"]
 def talk(tmp_path):
     soundfile.write(tmp_path / "talk.wav", np.pad(planted(4), [(8192, 0), (0, 0)]), RATE)
     return str(tmp_path / "talk.wav")
-
-
-@pytest.fixture
-def run(capsys):
-    def call(*arguments):
-        try:
-            status = main(list(map(str, arguments)))
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capsys.readouterr()
-
-    return call
 
 
 def open_ended_header(size):
@@ -145,3 +132,13 @@ def test_the_readme_shows_real_output(run, monkeypatch):
         *(np.loadtxt(io.StringIO(text), delimiter=",", skiprows=1) for text in (found, shown)),
         rtol=2e-3,
     )
+
+
+def test_the_presets_are_listed_and_each_can_be_printed_and_used(run, tmp_path):
+    listed = {row["name"]: row for row in csv.DictReader(io.StringIO(run("arrays")[1]))}
+    assert listed["respeaker-usb-4"]["channels"] == "1 2 3 4"
+    (mine := tmp_path / "mine.toml").write_text(run("arrays", "respeaker-4")[1])
+    mics = [(-0.0405, 0), (0, 0.0405), (0.0405, 0), (0, -0.0405)]
+    soundfile.write(four := tmp_path / "four.wav", from_direction(mics, 222, 30), RATE)
+    found = json.loads(run("locate", four, "--array", mine, "--summary", "--json")[1])
+    assert (found["azimuth_deg"], found["elevation_deg"]) == pytest.approx((222, 30), abs=3)

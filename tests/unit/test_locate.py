@@ -2,16 +2,9 @@ import numpy as np
 import pytest
 
 import pgcc
+from benchmarks.scenes import ring
 from pgcc.geometry.vectors import wrapped
 from tests.signals import METHODS, RATE, from_direction, in_blocks
-
-
-def ring(count, radius_m):
-    return [
-        (radius_m * np.cos(turn), radius_m * np.sin(turn))
-        for turn in np.arange(count) * 2 * np.pi / count
-    ]
-
 
 SQUARE = [(0, 0), (0.046, 0), (0.046, 0.046), (0, 0.046)]
 ARRAYS = {
