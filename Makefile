@@ -14,7 +14,7 @@ export CORPUS
 PAPER = -S profile=paper $(SET) \
 	$(if $(CORPUS),-S corpus.source=folder -S "corpus.folder='$$CORPUS'",-S corpus.source=tsp)
 
-.PHONY: repro test test-unit lint core-check paper weights promote validate experiments ui bench setup
+.PHONY: repro test test-unit lint core-check paper weights promote validate experiments ui bench bench-devices setup
 
 repro: $(READY)
 	dvc repro
@@ -53,6 +53,9 @@ ui: $(READY)
 
 bench: repro
 	python -m benchmarks $(ROWS)
+
+bench-devices: $(READY)
+	python -m benchmarks.devices
 
 setup: $(READY)
 

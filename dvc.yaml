@@ -63,8 +63,7 @@ stages:
       deps: [
         "data/features/${item.features}.h5", "${item.code}",
         stages/common, stages/train,
-        pgcc/lab/common, pgcc/lab/models/paper, pgcc/lab/training, pgcc/models,
-        pgcc/geometry/pair.py
+        pgcc/lab/common, pgcc/lab/models/paper, pgcc/lab/training, pgcc/models
         ]
       outs: ["data/models/${key}"]
 

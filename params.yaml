@@ -88,7 +88,7 @@ trainer:
   accelerator: auto
   devices: 1
   strategy: auto
-  precision: auto # bf16-mixed where the hardware has it, else 32-true
+  precision: auto # 32-true; for the paper's CNN, bf16-mixed on a CPU that has it
 
 evaluate:
   shipped: true # also score the weights that come with the package

@@ -6,7 +6,7 @@ from pgcc.geometry.body import Sphere
 from pgcc.geometry.mic_array import MicArray
 from pgcc.results import Bearings, Track
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "ArrayStream",
     "Bearings",

@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from pgcc._types import Array
+from pgcc._types import Array, Context
 from pgcc.estimation import methods
 from pgcc.estimation.analysis import Analysis, Options
 from pgcc.estimation.array import array_analysis
@@ -62,7 +62,7 @@ def _keeping(parts: Iterable[Series], kept: list[Series]) -> Iterator[Series]:
 
 def run(options: argparse.Namespace) -> None:
     live = options.files == ["-"]
-    context: methods.Context = "causal" if live else "offline"
+    context: Context = "causal" if live else "offline"
     method = methods.resolve(options.method or f"pgcc-{context}", context)
     picture = Picture(options.plot) if options.plot else None
     with open_recording(options.files, None) as recording:

@@ -14,8 +14,9 @@ from pgcc.diagnostics.pair_monitor import PairMonitor
 from pgcc.diagnostics.stretch import StretchTally
 from pgcc.evidence.pair_set import PairSetEvidence
 from pgcc.geometry.directions import Directions
+from pgcc.geometry.limits import PLAINLY_STRETCHED
 from pgcc.geometry.mic_array import MicArray
-from pgcc.geometry.pair import PLAINLY_STRETCHED, Pair
+from pgcc.geometry.pair import Pair
 from pgcc.geometry.pairing import Pairs, incidence
 from pgcc.geometry.shape import Shape
 from pgcc.results import Bearings

@@ -11,8 +11,8 @@ from pgcc.diagnostics.pair_monitor import PairMonitor
 from pgcc.diagnostics.stretch import StretchTally
 from pgcc.evidence.scorer import Frames, Scorer
 from pgcc.geometry.angles import AngleScale
+from pgcc.geometry.limits import centimetre_hint
 from pgcc.geometry.mic_array import MicArray
-from pgcc.geometry.pair import centimetre_hint
 from pgcc.results import Track
 
 

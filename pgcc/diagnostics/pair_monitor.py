@@ -13,6 +13,7 @@ from pgcc.diagnostics.polarity import WIDE_LAG, polarity_test
 from pgcc.evidence.scorer import Frames, Scorer
 from pgcc.evidence.whitening import unit_spread
 from pgcc.features.spectra import complex_steering
+from pgcc.geometry.limits import search_limit
 from pgcc.geometry.pair import Pair
 
 _MEMORY = 0.97  # a frame's weight after each later one, so about two seconds
@@ -41,7 +42,7 @@ class _Peaks(NamedTuple):
 def _near_lags(pair: Pair, frame_length: int) -> tuple[Array, int, int]:
     """The steering onto the possible lags and the first impossible ones, the count of the
     possible, and the step of two samples at which the rest begin."""
-    limit = pair.search_limit(frame_length)
+    limit = search_limit(pair, frame_length)
     possible = np.linspace(-limit, limit, 2 * math.ceil(1.5 * limit) + 3)
     just_beyond = limit + np.array([0.6, 1.2, 1.9, 2.7])
     steering = complex_steering(frame_length, np.concatenate([possible, just_beyond, -just_beyond]))

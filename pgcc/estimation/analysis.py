@@ -14,7 +14,8 @@ from pgcc._types import Array
 from pgcc.diagnostics.faults import Progress
 from pgcc.errors import InputError, WarningLog
 from pgcc.estimation.methods import Method
-from pgcc.geometry.pair import SPEED_OF_SOUND, checked_speed
+from pgcc.geometry.limits import checked_speed
+from pgcc.geometry.pair import SPEED_OF_SOUND
 from pgcc.io.audio import Recording
 from pgcc.io.framing import Framer
 from pgcc.results import Series

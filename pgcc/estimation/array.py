@@ -13,6 +13,7 @@ from pgcc.estimation.methods import Method
 from pgcc.evidence.gcc import gcc_phat
 from pgcc.evidence.pair_set import PairSet
 from pgcc.geometry.directions import Directions, directions_for
+from pgcc.geometry.limits import require_within_frame
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import Pair
 from pgcc.geometry.pairing import choose_pairs
@@ -101,7 +102,7 @@ def array_analysis(mics: MicArray, sample_rate: float, options: Options) -> Anal
     directions = directions_for(mics, options.speed_of_sound, method.sample_rate)
     pairs = _free_air_pairs(directions, options.speed_of_sound, method.sample_rate)
     _require_fit(method, pairs, len(mics))
-    max(pairs.values(), key=lambda pair: pair.spacing_m).require_within(method.frame_length)
+    require_within_frame(max(pairs.values(), key=lambda pair: pair.spacing_m), method.frame_length)
     diagnostics = ArrayDiagnostics(
         directions, pairs, method.frame_length, speech=method.needs_speech
     )

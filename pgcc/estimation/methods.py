@@ -7,17 +7,19 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
-from pgcc._types import Context as Context
+from pgcc._types import Context
 from pgcc.errors import InputError
 from pgcc.evidence.gcc import gcc_phat
 from pgcc.evidence.network import evidence_network, matrix_network
 from pgcc.evidence.scorer import Scorer
+from pgcc.geometry.limits import centimetre_hint
 from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE, SPEED_OF_SOUND, Pair
 from pgcc.models import runtime
 from pgcc.models.runtime import Model
 
 CONTEXTS: tuple[Context, ...] = ("frame", "causal", "offline")
 NAMES = ("gcc-phat", *(f"pgcc-{context}" for context in CONTEXTS))
+_TOLERANCE = 0.01  # of the spacings that a model trained on
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,19 @@ class Method:
         return self.model is not None and self.model.card.kind == "evidence"
 
     def fits(self, pair: Pair) -> bool:
-        return self.model is None or self.model.fits(_spacing_in_air(pair))
+        if self.model is None:
+            return True
+        low, high = self.model.card.spacing_range_m
+        return low * (1 - _TOLERANCE) <= _spacing_in_air(pair) <= high * (1 + _TOLERANCE)
 
     def scorer(self, pair: Pair) -> Scorer:
-        if self.model:
-            self.model.require(_spacing_in_air(pair))
+        if self.model and not self.fits(pair):
+            (low, high), spacing_m = self.model.card.spacing_range_m, _spacing_in_air(pair)
+            span = f"{low:g} m" if low == high else f"{low:g} to {high:g} m"
+            raise InputError(
+                f"{self.model.name} is made for a spacing of {span}, not {spacing_m:g} m; "
+                f"the method gcc-phat takes other spacings.{centimetre_hint(spacing_m)}"
+            )
         return self.evidence(pair, self.frame_length)
 
 

@@ -6,6 +6,7 @@ from pgcc.estimation.analysis import Analysis, Observation, Options
 from pgcc.estimation.methods import Method
 from pgcc.evidence.scorer import Frames, Scorer
 from pgcc.geometry.angles import AngleScale
+from pgcc.geometry.limits import require_within_frame, search_limit
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import interpolator
 from pgcc.io.framing import Framer
@@ -37,10 +38,10 @@ class PairObserver:
 def pair_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analysis[Track]:
     method = options.method
     scale = AngleScale(mics, options.speed_of_sound, method.sample_rate)
-    scale.pair.require_within(method.frame_length)
+    require_within_frame(scale.pair, method.frame_length)
     scorer = method.scorer(scale.pair)
     # Interpolation needs two scored lags past the grid, and an estimator need not score them all.
-    limit = min(scale.pair.search_limit(method.frame_length), float(scorer.lags[-3]))
+    limit = min(search_limit(scale.pair, method.frame_length), float(scorer.lags[-3]))
     motion, grid = lag_motion(scale.pair, limit, tracked=method.context != "frame")
     network = scorer if method.needs_speech else None
     diagnostics = PairDiagnostics(mics, scale, method.frame_length, network)

@@ -7,6 +7,7 @@ import numpy as np
 
 from pgcc.evidence.scorer import Evidence, Frames, Scorer
 from pgcc.features.spectra import TINY, complex_steering, cross_spectrum, spectrum
+from pgcc.geometry.limits import search_limit
 from pgcc.geometry.pair import Pair
 
 _TRUST = 0.2  # echoes make a peak less certain than its height says
@@ -19,7 +20,7 @@ _FALSE_ALARMS = 1e-3  # the share of frames of unrelated noise that may count as
 def gcc_phat(pair: Pair, frame_length: int, *, plain: bool = False) -> Scorer:
     """``plain`` is the paper's equations 6 and 8: no taper, every bin alike, whole lags."""
     whole, step = pair.whole_lags, 0.5 if plain else float(np.diff(pair.grid())[0])
-    limit = pair.max_lag if plain else pair.search_limit(frame_length)
+    limit = pair.max_lag if plain else search_limit(pair, frame_length)
     reach = math.ceil(limit / step) + 2  # two more for interpolation
     lags = np.arange(-reach, reach + 1) * step
     onto_lags = complex_steering(frame_length, lags)

@@ -9,6 +9,7 @@ from pgcc.evidence.gcc import gcc_phat
 from pgcc.evidence.scorer import Evidence, Frames, Scorer
 from pgcc.features import cells
 from pgcc.features.matrix import pgcc_matrix
+from pgcc.geometry.limits import search_limit
 from pgcc.geometry.pair import Pair
 from pgcc.models.runtime import Model
 
@@ -17,7 +18,7 @@ _NETWORK_BATCH = 24  # frames whose features stay in the processor's cache
 
 @lru_cache(maxsize=32)
 def evidence_network(model: Model, pair: Pair, frame_length: int) -> Scorer:
-    limit = pair.search_limit(frame_length)
+    limit = search_limit(pair, frame_length)
     geometry = cells.pair_inputs(pair, limit)
 
     def score(frames: Frames) -> Evidence:
@@ -30,12 +31,12 @@ def evidence_network(model: Model, pair: Pair, frame_length: int) -> Scorer:
     return Scorer(cells.scored_lags(pair, limit), score)
 
 
-def matrix_network(model: Model, raw: bool, pair: Pair, frame_length: int) -> Scorer:
+def matrix_network(model: Model, untouched: bool, pair: Pair, frame_length: int) -> Scorer:
     """The paper's kind of network gives only a delay; GCC-PHAT supplies its spread and activity."""
     card, classical = model.card, gcc_phat(pair, frame_length)
 
     def score(frames: Frames) -> Evidence:
-        audio = frames.raw if raw or not card.scaled else frames.levelled
+        audio = frames.raw if untouched or not card.scaled else frames.levelled
         (lag,) = model.run(
             {"matrix": pgcc_matrix(audio, card.betas, np.array(card.lags), scaled=card.scaled)}
         )

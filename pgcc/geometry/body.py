@@ -6,7 +6,7 @@ import numpy as np
 
 from pgcc._types import Array
 from pgcc.errors import InputError
-from pgcc.geometry.pair import is_between
+from pgcc.geometry.limits import is_between
 
 # Fitted to the delays of speech on a rigid sphere; a test holds them against its exact solution.
 _CREEP_RADIUS_M, _LEAST_RADIUS_M = 0.011, 0.02  # creeping is slower on a smaller sphere

@@ -10,8 +10,8 @@ import numpy as np
 from pgcc._types import Array
 from pgcc.errors import InputError
 from pgcc.geometry.body import Sphere
+from pgcc.geometry.limits import STRETCH
 from pgcc.geometry.mic_array import MicArray
-from pgcc.geometry.pair import STRETCH
 from pgcc.geometry.vectors import unit_vectors
 
 AZIMUTH_STEP_DEG, ELEVATION_STEP_DEG = 2, 6

@@ -12,7 +12,7 @@ import numpy as np
 from pgcc._types import Array
 from pgcc.errors import InputError, require
 from pgcc.geometry.body import Sphere
-from pgcc.geometry.pair import SPACING_RANGE_M, checked_spacing, is_between
+from pgcc.geometry.limits import SPACING_RANGE_M, checked_spacing, is_between
 from pgcc.geometry.shape import Shape
 from pgcc.geometry.vectors import unit_vectors
 

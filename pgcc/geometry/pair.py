@@ -2,6 +2,8 @@
 
 ``tdoa = (|source - first mic| - |source - second mic|) / c`` is positive when the first
 channel hears the sound later. A *lag* is a delay in samples.
+
+Simulation and training use this file, so a change here reruns them.
 """
 
 import math
@@ -10,14 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.errors import InputError
 
 SPEED_OF_SOUND = 343.0
 SAMPLE_RATE = 16_000
 FRAME_LENGTH = 1024
-SPACING_RANGE_M = (0.001, 5.0)  # at 5 m the delay takes a quarter of a frame
-STRETCH = 1.55  # a housing, a head or a rough measure makes delays up to 1.5 times as long
-PLAINLY_STRETCHED = 1.1
 
 
 @dataclass(frozen=True)
@@ -48,51 +46,12 @@ class Pair:
         side = max(24, math.ceil(per_sample * self.max_lag))
         return np.linspace(-self.max_lag, self.max_lag, 2 * side + 1)
 
-    def search_limit(self, frame_length: int) -> float:
-        """The longest lag that is looked for."""
-        return max(min(STRETCH * self.max_lag, frame_length / 2 - 8), self.max_lag)
-
-    def require_within(self, frame_length: int) -> None:
-        if not self.max_lag < frame_length / 2 - 2:
-            raise InputError(
-                f"at {self.speed_of_sound:g} m/s, the delay over {self.spacing_m:g} m "
-                "does not fit in a frame"
-            )
-
 
 def lag_prior(grid: Array) -> Array:
     """Where on a `Pair.grid` talkers are: half level with the pair, half anywhere around it."""
     sines = grid / grid[-1]
     edges = np.concatenate([[-1], (sines[1:] + sines[:-1]) / 2, [1]])
     return np.asarray(np.diff(np.arcsin(edges) / np.pi + edges / 2) / 2, np.float32)
-
-
-def is_between(value: object, low: float, high: float) -> bool:
-    """Whether ``value`` is a real number in this range."""
-    number = np.asarray(value)
-    return number.ndim == 0 and number.dtype.kind in "iuf" and low <= float(number) <= high
-
-
-def checked_speed(speed_of_sound: float) -> float:
-    if not is_between(speed_of_sound, 100, 10_000):
-        raise InputError(f"the speed of sound is in m/s, from 100 to 10000; got {speed_of_sound!r}")
-    return float(speed_of_sound)
-
-
-def checked_spacing(spacing_m: float) -> float:
-    low, high = SPACING_RANGE_M
-    if not is_between(spacing_m, low, high):
-        raise InputError(
-            f"the spacing is in metres, from {low:g} to {high:g}; "
-            f"got {spacing_m!r}.{centimetre_hint(spacing_m)}"
-        )
-    return float(spacing_m)
-
-
-def centimetre_hint(spacing_m: float) -> str:
-    if not is_between(spacing_m, 2, 500):
-        return ""
-    return f" If you meant centimetres, give {spacing_m / 100:g}."
 
 
 def tdoa_s(source_m: Array, mics_m: Array, speed_of_sound: float) -> Array:

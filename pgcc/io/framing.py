@@ -6,8 +6,8 @@ import soxr
 from pgcc._types import Array
 from pgcc.errors import InputError
 from pgcc.features.spectra import split_frames
+from pgcc.geometry.limits import is_between
 from pgcc.geometry.mic_array import MicArray
-from pgcc.geometry.pair import is_between
 from pgcc.io.alignment import Aligner
 from pgcc.io.audio import checked_block
 

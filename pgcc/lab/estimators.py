@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from pgcc.estimation.methods import Context
+from pgcc._types import Context
 from pgcc.evidence.gcc import gcc_phat
 from pgcc.evidence.scorer import Evidence, Frames, Scorer
 from pgcc.geometry.pair import Pair

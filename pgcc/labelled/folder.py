@@ -12,8 +12,9 @@ import soxr
 from pgcc._types import Array
 from pgcc.errors import InputError, require
 from pgcc.geometry.array_file import ArrayChoice, load_array
+from pgcc.geometry.limits import checked_speed
 from pgcc.geometry.mic_array import MicArray
-from pgcc.geometry.pair import SPEED_OF_SOUND, checked_speed
+from pgcc.geometry.pair import SPEED_OF_SOUND
 from pgcc.io.audio import FilePath, read_whole
 from pgcc.io.csv_table import Row, read_rows
 from pgcc.labelled.recording import Label, LabelledRecording

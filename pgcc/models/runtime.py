@@ -8,11 +8,9 @@ from typing import Any
 
 from pgcc._types import Array
 from pgcc.errors import InputError
-from pgcc.geometry.pair import centimetre_hint
 from pgcc.models.card import METADATA_KEY, ModelCard
 
 SHIPPED = Path(__file__).parent.with_name("weights.onnx")
-_SPACING_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,19 +21,6 @@ class Model:
 
     def run(self, inputs: dict[str, Array]) -> list[Array]:
         return list(self.session.run(None, inputs))
-
-    def fits(self, spacing_m: float) -> bool:
-        low, high = self.card.spacing_range_m
-        return bool(low * (1 - _SPACING_TOLERANCE) <= spacing_m <= high * (1 + _SPACING_TOLERANCE))
-
-    def require(self, spacing_m: float) -> None:
-        if not self.fits(spacing_m):
-            low, high = self.card.spacing_range_m
-            span = f"{low:g} m" if low == high else f"{low:g} to {high:g} m"
-            raise InputError(
-                f"{self.name} is made for a spacing of {span}, not {spacing_m:g} m; "
-                f"the method gcc-phat takes other spacings.{centimetre_hint(spacing_m)}"
-            )
 
 
 def load(path: Path) -> Model:

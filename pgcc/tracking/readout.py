@@ -5,7 +5,7 @@ import numpy as np
 from pgcc._types import Array, Context
 from pgcc.geometry.angles import AngleScale
 from pgcc.geometry.directions import AZIMUTH_STEP_DEG, ELEVATION_STEP_DEG, Directions
-from pgcc.geometry.pair import PLAINLY_STRETCHED
+from pgcc.geometry.limits import PLAINLY_STRETCHED
 from pgcc.geometry.vectors import angles_deg, unit_vectors, wrapped
 from pgcc.results import Bearings, Track
 from pgcc.tracking.posterior import location, spread

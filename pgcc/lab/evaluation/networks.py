@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from pgcc.estimation.methods import CONTEXTS, Context, Method, from_model
+from pgcc._types import Context
+from pgcc.estimation.methods import CONTEXTS, Method, from_model
 from pgcc.evidence.scorer import Evidence, Frames, Scorer
 from pgcc.geometry.pair import Pair
 from pgcc.lab.selection.networks import TrainedNetwork

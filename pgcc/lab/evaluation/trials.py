@@ -10,10 +10,10 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from pgcc._types import Array
+from pgcc._types import Array, Context
 from pgcc.api import estimate
 from pgcc.errors import SignalWarning
-from pgcc.estimation.methods import CONTEXTS, Context, Method
+from pgcc.estimation.methods import CONTEXTS, Method
 from pgcc.lab.evaluation import peers
 from pgcc.lab.simulation.rendering import speech_frames
 from pgcc.labelled.recording import LabelledRecording
