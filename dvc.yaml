@@ -97,8 +97,7 @@ stages:
     deps: [
       data/corpus, data/models, data/plan, pgcc/weights.onnx,
       stages/common, stages/select_models,
-      pgcc/lab/common, pgcc/lab/data, pgcc/lab/parallel, pgcc/lab/selection, pgcc/geometry,
-      pgcc/models
+      pgcc/lab/common, pgcc/lab/data, pgcc/lab/parallel, pgcc/lab/selection, pgcc/models
       ]
     outs: [data/selected]
 

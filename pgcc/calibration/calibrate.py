@@ -61,13 +61,17 @@ def calibrate(
     )
     stated, measurements = labelled.array, _measure_all(labelled, log)
     folds = _folds(measurements)
+    azimuths = sorted({round(float(angles_deg(each.toward)[0])) for each in measurements})
     require(
         len(folds) > 1 and _is_spread(measurements),
         f"calibration needs a lone talker from {_LEAST_DIRECTIONS} or more directions, well apart "
-        f"and in separate files; {len({each.file for each in measurements})} of the "
-        f"{len(labelled)} files could be measured",
+        f"and in separate files; it could measure these azimuths, in degrees: {azimuths}",
     )
     whole, outliers = _robust_fit(stated, measurements, speed_of_sound)
+    reordered = whole.array.channel_numbers != stated.channel_numbers
+    is_level = np.ptp([each.toward[2] for each in measurements]) < _LEAST_SPREAD
+    if reordered and is_level and stated.shape.kind not in ("line", "level"):
+        log.extend(["talkers at one height cannot order microphones that are above one another"])
     log.extend(f"{name} does not fit its label, and is left out of the fit" for name in outliers)
 
     before_deg, after_deg = {}, {}
@@ -79,8 +83,12 @@ def calibrate(
             recording = _audible(labelled.recording(name))
             before_deg[name] = _error_deg(recording, is_speech[name])
             after_deg[name] = _error_deg(replace(recording, array=fitted), is_speech[name])
-    if np.median(list(after_deg.values())) > _DOUBTFUL_DEG:
-        log.extend(["the calibration does not hold on recordings left out; check the labels"])
+    typical_deg = np.median(list(after_deg.values()))
+    require(
+        typical_deg <= _DOUBTFUL_DEG,
+        f"no calibration holds: recordings that are left out stay {typical_deg:.0f} degrees off; "
+        "check the labels and the channels",
+    )
     in_order = [{name: each[name] for name in is_speech} for each in (before_deg, after_deg)]
     return Calibration(whole, in_order[0], in_order[1], log.messages)
 

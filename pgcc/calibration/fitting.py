@@ -22,7 +22,7 @@ _FINE_TURNS_DEG = np.arange(-20, 20.1, 0.25)
 _SCALES = (0.3, 3)
 _PRECISION_S = 2e-6  # no fit is taken to be closer than this
 _MOST_PARAMETERS = 0.75  # of the measured values; the criterion fails as they run out
-_AS_GOOD = 1.15  # of two orders whose errors are within this ratio, the less turned one is taken
+_AS_GOOD = 1.15  # orders whose errors are within this ratio fit alike
 _RIDGE = 0.3  # keeps the free terms small at azimuths that no recording covers
 _WIDEST_GAP_DEG = 100  # between labels, for delays that depend on direction
 
@@ -112,17 +112,39 @@ def _unit_variation(times: Array) -> Array:
 def _channel_order(mics: MicArray, data: _Data) -> tuple[list[int], bool, float]:
     """Each microphone's column of the measurements, and roughly how the array lies."""
     measured, found = _unit_variation(data.arrivals_s), []
+    stated = list(range(len(mics)))
     for flipped in (False, True):
         turned = data.turned_arrivals_s(_transformed(mics, 1, 0, flipped), _TURNS_DEG)
         for turn_deg, expected in zip(_TURNS_DEG, _unit_variation(turned), strict=True):
             costs = np.sum((expected[:, :, None] - measured[:, None]) ** 2, axis=0)
-            for order in (_assignment(costs), list(range(len(mics)))):
-                error = math.sqrt(costs[range(len(order)), order].sum())
-                found.append((error, order, flipped, float(turn_deg)))
-    # A symmetric array fits in several orders.
-    enough = _AS_GOOD * min(error for error, *_ in found) + 0.02
-    good = (each[1:] for each in found if each[0] <= enough)
-    return min(good, key=lambda each: (each[1], abs(each[2])))
+            found += [(costs, order, flipped, turn_deg) for order in (_assignment(costs), stated)]
+
+    # A symmetric array fits in several orders; so do microphones above one another, if all the
+    # talkers are level. Of those, take the one that changes least.
+    enough = _AS_GOOD * min(_order_error(costs, order) for costs, order, *_ in found) + 0.02
+    good = [
+        (flipped, _restored(costs, order, enough), float(turn_deg))
+        for costs, order, flipped, turn_deg in found
+        if _order_error(costs, order) <= enough
+    ]
+    flipped, order, turn_deg = min(
+        good, key=lambda each: (each[0], np.not_equal(each[1], stated).sum(), abs(each[2]))
+    )
+    return order, flipped, turn_deg
+
+
+def _order_error(costs: Array, order: list[int]) -> float:
+    return math.sqrt(costs[range(len(order)), order].sum())
+
+
+def _restored(costs: Array, order: list[int], enough: float) -> list[int]:
+    """The order with each microphone back on its stated channel where that fits well enough."""
+    for mic in range(len(order)):
+        trial = list(order)
+        trial[order.index(mic)], trial[mic] = order[mic], mic
+        if _order_error(costs, trial) <= enough:
+            order = trial
+    return order
 
 
 def _assignment(costs: Array) -> list[int]:

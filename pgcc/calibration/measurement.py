@@ -23,6 +23,7 @@ from pgcc.labelled.recording import LabelledRecording
 from pgcc.tracking.posterior import summit
 
 _LEEWAY = 1.3  # any two channels are taken for a pair this much wider than the array
+_NO_FAULT_HERE = (Fault.BEYOND, Fault.IDENTICAL)  # the geometry, or a symmetric simulation
 _LEAST_FRAMES = 3  # of a talker alone
 _SPEECH_SHARE = 0.2  # of the frames; with less, the sound is taken for another kind
 _AGREEMENT = 0.25  # of the longest delay: how far the pairs may contradict each other
@@ -73,7 +74,7 @@ def measure(recording: LabelledRecording, offsets_s: Array) -> Iterator[Measurem
     by_pair = [Frames(frames[:, each], SAMPLE_RATE) for each in pairs]
     for each, shared in zip(pairs, by_pair, strict=True):
         (monitor := PairMonitor(pair, FRAME_LENGTH)).check(shared)
-        if faults := [fault for fault in monitor.lasting(True) if fault != Fault.BEYOND]:
+        if faults := [fault for fault in monitor.lasting(True) if fault not in _NO_FAULT_HERE]:
             raise InputError(messages.fault(faults[0], *(mics.channel_numbers[m] for m in each)))
 
     labelled = recording.labelled((np.arange(len(frames)) + 0.5) * FRAME_LENGTH / SAMPLE_RATE)

@@ -1,5 +1,6 @@
 """Which of an array's microphones and pairs can be trusted, and what to tell the user."""
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -8,13 +9,15 @@ import numpy as np
 from pgcc._types import Array
 from pgcc.diagnostics import messages
 from pgcc.diagnostics.channel_monitor import ChannelMonitor
+from pgcc.diagnostics.fading import Spells
 from pgcc.diagnostics.faults import Fault, Progress, frames_to_warn
 from pgcc.diagnostics.geometry_monitor import Fit, GeometryMonitor
 from pgcc.diagnostics.pair_monitor import PairMonitor
 from pgcc.diagnostics.stretch import StretchTally
+from pgcc.diagnostics.sync_monitor import SyncMonitor
 from pgcc.evidence.pair_set import PairSetEvidence
 from pgcc.geometry.directions import Directions
-from pgcc.geometry.limits import PLAINLY_STRETCHED
+from pgcc.geometry.limits import PLAINLY_STRETCHED, search_limit
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import Pair
 from pgcc.geometry.pairing import Pairs, incidence
@@ -50,6 +53,9 @@ class ArrayDiagnostics:
         self._directions, self._mics, self._pairs = directions, directions.mics, pairs
         self._frame_length, self._speech = frame_length, speech
         self._channels = ChannelMonitor(len(self._mics), pairs[0, 1].sample_rate, frame_length)
+        longest = max(search_limit(pair, frame_length) for pair in pairs.values())
+        self._sync = SyncMonitor(len(self._mics), longest, pairs[0, 1].sample_rate)
+        self._dead_spells, self._misfit_spells = Spells(len(self._mics)), Spells(1)
         self._monitors: dict[tuple[int, int], PairMonitor] = {}
         self._geometry: dict[Pairs, GeometryMonitor] = {}  # of the pairs now in use
         self._dead_frames, self._deaf_frames = np.zeros((2, len(self._mics)), int)
@@ -59,11 +65,15 @@ class ArrayDiagnostics:
         self._stretch = StretchTally(0.5)
         self._reported: set[Fault] = set()
 
-    def dead(self, frames: Array) -> Array:
-        """``(frames, microphones)``: those that the pairs should leave out."""
-        dead = self._channels.dead(frames)
+    def screen(self, frames: Array) -> tuple[Array, Array]:
+        """The ``(frames, microphones)`` that the pairs should leave out, and each frame's `Fault`
+        as far as the channels alone show it."""
+        dead, astray = self._channels.dead(frames), self._sync.check(frames)
         self._dead_frames += dead.sum(axis=0)
-        return dead
+        self._dead_spells.add(dead)
+        no_majority = (astray | dead).all(axis=1, keepdims=True) & astray
+        faults = np.where(no_majority.any(axis=1), Fault.UNSYNCED, Fault.NONE)
+        return dead | (astray & ~no_majority), faults
 
     def check(self, evidence: PairSetEvidence) -> tuple[Array, Array]:
         """Which ``(frames, pairs)`` are usable, and each frame's `Fault`."""
@@ -73,11 +83,17 @@ class ArrayDiagnostics:
         # Echoes can hide opposite polarity from some of a microphone's pairs.
         inverted = _in_most_pairs(faults == Fault.INVERTED, members)
         left_out = inverted | self._deaf(evidence, members, inverted)
-        usable = (faults == Fault.NONE) & ~(left_out @ members.T)
 
-        heard = map(tuple, (usable @ members).tolist())
-        enough: Array = np.array([_tell_azimuth(self._mics, each) for each in heard])
-        enough &= (faults == Fault.BEYOND).mean(axis=1) < 0.25
+        # Identical channels are a copy, or a noiseless talker on their axis of symmetry. Do without
+        # both where the others are enough; else their delay of zero must fit the geometry.
+        identical = faults == Fault.IDENTICAL
+        identical &= ~identical.all(axis=1, keepdims=True)
+        usable = ((faults == Fault.NONE) | identical) & ~(left_out @ members.T)
+        if identical.any():
+            others = usable & ~(identical @ members @ members.T)
+            usable = np.where(self._enough(others @ members)[:, None], others, usable)
+
+        enough = self._enough(usable @ members) & ((faults == Fault.BEYOND).mean(axis=1) < 0.25)
         verdicts: Array = np.where(enough, Fault.NONE, np.maximum(faults.max(axis=1), Fault.SILENT))
 
         if evidence.pairs not in self._geometry:
@@ -86,6 +102,9 @@ class ArrayDiagnostics:
         present = enough & (evidence.presence(usable) > 0)
         fit = self._geometry[evidence.pairs].check(evidence.to_add, usable, present)
         return usable, np.where(self._distrusted(fit) & enough, Fault.MISFIT, verdicts)
+
+    def _enough(self, heard: Array) -> Array:
+        return np.array([_tell_azimuth(self._mics, tuple(each)) for each in heard.tolist()])
 
     def _monitor(self, pair: tuple[int, int]) -> PairMonitor:
         if pair not in self._monitors:
@@ -117,9 +136,13 @@ class ArrayDiagnostics:
                 self._in_doubt = self._misfit_vote > (_TRUST if self._in_doubt else _DOUBT)
             distrusted[frame] = self._in_doubt
         self._misfit_frames += int(np.sum(distrusted & fit.misfit))
+        self._misfit_spells.add(distrusted[:, None])
         return distrusted
 
     def review(self, answers: Bearings, progress: Progress) -> Iterator[str]:
+        if (unsynced := self._sync.astray.any()) and Fault.UNSYNCED not in self._reported:
+            self._reported.add(Fault.UNSYNCED)
+            yield messages.unsynced(self._mics.channel_numbers, self._sync.offsets_s)
         dead = self._lasting_dead(progress)
         channels = self._mics.channel_numbers
         yield from (messages.left_out(channels[mic]) for mic in np.flatnonzero(dead))
@@ -128,23 +151,27 @@ class ArrayDiagnostics:
         if answers.has_mirror:
             yield messages.mirror(self._mics.shape, answers.half_plane_deg)
 
-        faults = self._lasting_faults(dead, progress.last)
+        faults = self._lasting_faults(dead | self._sync.astray, progress.last)
         for fault, pairs in faults.items():
             if fault not in self._reported:
                 self._reported.add(fault)
                 yield messages.shared_fault(fault, pairs)
 
-        most_frames = frames_to_warn(self._judged_frames / 2, progress.last)
-        if misfit := self._misfit_frames >= frames_to_warn(self._judged_frames / 4, progress.last):
-            yield from [] if Fault.INVERTED in faults else [messages.MISFIT]
-        elif self._near_frames >= most_frames:
-            yield messages.NEAR
-        elif stretch := self._stretch.due(progress):
-            yield messages.array_stretched(self._mics, stretch)
+        judged = self._judged_frames
+        misfit = self._misfit_frames >= frames_to_warn(judged / 4, progress.last, math.inf)
+        misfit |= bool(self._misfit_spells.seen[0])
+        explained = unsynced or faults.keys() & {Fault.INVERTED, Fault.IDENTICAL}
+        if not explained:
+            if misfit:
+                yield messages.MISFIT
+            elif self._near_frames >= frames_to_warn(judged / 2, progress.last):
+                yield messages.NEAR
+            elif stretch := self._stretch.due(progress):
+                yield messages.array_stretched(self._mics, stretch)
         related = self._channels.ever_related.any() or any(
             monitor.ever_related for monitor in self._monitors.values()
         )
-        if not (faults or too_few or misfit) and progress.found_nothing(bool(related)):
+        if not (faults or too_few or misfit or explained) and progress.found_nothing(bool(related)):
             yield messages.nothing_found(speech=self._speech, related=bool(related))
 
     def _lasting_dead(self, progress: Progress) -> Array:
@@ -155,11 +182,11 @@ class ArrayDiagnostics:
             faults = monitor.lasting(progress.last)
             dead[first] |= Fault.FIRST_FAINT in faults and not self._channels.ever_related[first]
             dead[second] |= Fault.SECOND_FAINT in faults and not self._channels.ever_related[second]
-        return np.asarray(dead)
+        return np.asarray((dead | self._dead_spells.seen) & ~self._sync.astray)
 
-    def _lasting_faults(self, dead: Array, last: bool) -> dict[Fault, list[tuple[int, int]]]:
-        """The pairs of channels that have each fault."""
-        live = {pair: each for pair, each in self._monitors.items() if not dead[list(pair)].any()}
+    def _lasting_faults(self, out: Array, last: bool) -> dict[Fault, list[tuple[int, int]]]:
+        """The pairs of channels that have each fault, without the microphones that are ``out``."""
+        live = {pair: each for pair, each in self._monitors.items() if not out[list(pair)].any()}
         found: dict[Fault, list[tuple[int, int]]] = {}
         for pair, monitor in live.items():
             for fault in monitor.lasting(last):
@@ -168,7 +195,7 @@ class ArrayDiagnostics:
             found.pop(Fault.SILENT, None)
         if Fault.INVERTED in found:  # echoes can mimic it in one pair; wiring shows in most
             flags = np.array([pair in found[Fault.INVERTED] for pair in live])
-            if not _in_most_pairs(flags, incidence(tuple(live), len(dead)) != 0).any():
+            if not _in_most_pairs(flags, incidence(tuple(live), len(out)) != 0).any():
                 del found[Fault.INVERTED]
         channels = self._mics.channel_numbers
         return {

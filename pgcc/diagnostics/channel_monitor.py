@@ -24,6 +24,7 @@ class ChannelMonitor:
         low, high = (round(hz * frame_length / sample_rate) for hz in _BAND_HZ)
         self._bins = slice(low, high, max((high - low) // _BINS, 1))
         self._first, self._second = np.triu_indices(microphones, 1)
+        self._members = np.eye(microphones)[self._first] + np.eye(microphones)[self._second]
         self._cross = FadingSum(_MEMORY)
         self._unrelated = np.zeros((1, microphones), bool)
         self.ever_related = np.zeros(microphones, bool)
@@ -31,9 +32,12 @@ class ChannelMonitor:
     def dead(self, frames: Array) -> Array:
         """``(frames, microphones)``."""
         span = np.ptp(frames, axis=2)
-        best = self._coherence(levelled(frames, span)).max(axis=2)
+        coherence, out_of_phase = self._coherence(levelled(frames, span))
+        best = (coherence[:, :, None] * self._members).max(axis=1)
         self.ever_related |= best.max(axis=0) > _RELATED
-        dies = (best < _UNRELATED) & (best.max(axis=1, keepdims=True) > _PLAINLY_RELATED)
+        # A copy of a channel is coherent in silence too, but only in phase.
+        heard = (coherence > _PLAINLY_RELATED) & (out_of_phase > _UNRELATED)
+        dies = (best < _UNRELATED) & heard.any(axis=1, keepdims=True)
 
         # Each frame takes the verdict of the latest one that had any.
         verdicts = np.concatenate([self._unrelated, dies])
@@ -42,14 +46,13 @@ class ChannelMonitor:
         self._unrelated = unrelated[-1:]
         return np.asarray((unrelated | (span == 0)) & span.any(axis=1, keepdims=True))
 
-    def _coherence(self, frames: Array) -> Array:
-        """``(frames, microphones, microphones)``, with zeros on the diagonal."""
-        count, microphones, length = frames.shape
+    def _coherence(self, frames: Array) -> tuple[Array, Array]:
+        """``(frames, pairs)``, and the same of the imaginary part alone."""
+        count, _, length = frames.shape
         phases = spectrum(frames * taper(length, 1))[..., self._bins]
         phases /= np.abs(phases) + TINY
         cross = np.ascontiguousarray(phases[:, self._first] * phases[:, self._second].conj())
         sums, chance = self._cross.push(cross.view(np.float32).reshape(count, -1))
         sums = sums.reshape(count, len(self._first), -1)
-        coherence = np.zeros((count, microphones, microphones))
-        coherence[:, self._first, self._second] = np.vecdot(sums, sums) / phases.shape[-1]
-        return np.asarray((coherence + coherence.swapaxes(1, 2)) / chance[:, None, None] ** 2)
+        imaginary, unit = sums[..., 1::2], chance[:, None] ** 2 * phases.shape[-1]
+        return np.vecdot(sums, sums) / unit, 2 * np.vecdot(imaginary, imaginary) / unit

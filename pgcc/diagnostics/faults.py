@@ -17,11 +17,12 @@ class Fault(IntEnum):
     INVERTED = 7
     BEYOND = 8
     MISFIT = 9  # of an array: its delays are those of no direction
+    UNSYNCED = 10
 
 
-def frames_to_warn(wanted: float, last: bool) -> float:
+def frames_to_warn(wanted: float, last: bool, most: float = LASTING) -> float:
     """How many faulty frames are no passing accident: ``wanted``, within bounds."""
-    return max(min(wanted, LASTING), 1 if last else 8)
+    return max(min(wanted, most), 1 if last else 8)
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,18 @@ def shared_fault(kind: Fault, pairs: list[tuple[int, int]]) -> str:
     )
 
 
+def unsynced(channels: tuple[int, ...], offsets_s: dict[tuple[int, int], float]) -> str:
+    """Of the pair with the median offset, since a held note can mislead a single pair."""
+    by_size = sorted(offsets_s.items(), key=lambda item: round(abs(item[1]), 3))
+    (first, second), offset_s = by_size[(len(by_size) - 1) // 2]
+    late, early = (first, second) if offset_s > 0 else (second, first)
+    return (
+        f"the channels are out of sync: channel {channels[late]} is about "
+        f"{1e3 * abs(offset_s):.0f} ms later than channel {channels[early]}, beyond what their "
+        "spacing allows; record on one clock, or give offsets_s in an array file"
+    )
+
+
 def left_out(channel: int) -> str:
     return f"channel {channel} is dead and is left out"
 
@@ -80,7 +92,7 @@ def pair_stretched(spacing_m: float, stretch: float) -> str:
 
 def array_stretched(mics: MicArray, stretch: float) -> str:
     across_m = mics.across_m
-    effect = "azimuths lean away from broadside" if mics.shape.kind == "line" else "azimuths hold"
+    effect = "azimuths hold" if mics.shape.mirror is None else "azimuths lean away from broadside"
     return (
         f"the delays are {stretch:.2f} times what the geometry allows, and would fit an array "
         f"{stretch * across_m:.3g} m across or more, not {across_m:.3g} m; {effect}. {_LONGER}"

@@ -6,12 +6,13 @@ import numpy as np
 
 from pgcc._types import Array
 from pgcc.diagnostics import messages
-from pgcc.diagnostics.faults import Progress
+from pgcc.diagnostics.faults import Fault, Progress
 from pgcc.diagnostics.pair_monitor import PairMonitor
 from pgcc.diagnostics.stretch import StretchTally
+from pgcc.diagnostics.sync_monitor import SyncMonitor
 from pgcc.evidence.scorer import Frames, Scorer
 from pgcc.geometry.angles import AngleScale
-from pgcc.geometry.limits import centimetre_hint
+from pgcc.geometry.limits import centimetre_hint, search_limit
 from pgcc.geometry.mic_array import MicArray
 from pgcc.results import Track
 
@@ -23,12 +24,14 @@ class PairDiagnostics:
         """``network`` is the method's evidence, if it is that of a network that hears speech."""
         self._mics, self._scale, self._speech = mics, scale, network is not None
         self._monitor = PairMonitor(scale.pair, frame_length, network)
+        self._sync = SyncMonitor(2, search_limit(scale.pair, frame_length), scale.pair.sample_rate)
         self._stretch = StretchTally(0.25)
         self._far_off = 0  # active frames whose delay would not fit a hundredth of the spacing
 
     def check(self, frames: Frames) -> Array:
         """Each frame's `Fault`."""
-        return self._monitor.check(frames)
+        astray = self._sync.check(frames.raw).any(axis=1)
+        return np.where(astray, Fault.UNSYNCED.value, self._monitor.check(frames))
 
     def review(self, answers: Track, progress: Progress) -> Iterator[str]:
         pair = self._scale.pair
@@ -37,6 +40,9 @@ class PairDiagnostics:
         too_long = lags[answers.past_limit[answers.active]]
         self._stretch.add(np.abs(too_long) / self._scale.limit(too_long), len(lags))
 
+        if self._sync.offsets_s:
+            yield messages.unsynced(self._mics.channel_numbers, self._sync.offsets_s)
+            return
         if faults := self._monitor.lasting(progress.last):
             yield from (messages.fault(fault, *self._mics.channel_numbers) for fault in faults)
             return

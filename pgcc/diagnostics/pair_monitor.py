@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.diagnostics.fading import FadingSum
+from pgcc.diagnostics.fading import FadingSum, Spells
 from pgcc.diagnostics.faults import LASTING, Fault, frames_to_warn
 from pgcc.diagnostics.polarity import WIDE_LAG, polarity_test
 from pgcc.evidence.scorer import Frames, Scorer
@@ -25,6 +25,13 @@ _MARGINS_LATELY, _MARGINS_NOW = (1.1, 1.3), (1.5, 1.8)
 # With no second opinion, a wide pair's negative peak must top all outside its own side lobes by
 # this much more, over the pair's longest lag.
 _ECHO_MARGINS = (WIDE_LAG, 23, 46), (1, 1.9, 2.4)
+# The faults of which one spell deserves a warning; -1 stands in for the others.
+_SPELL_CODES = np.array(
+    [
+        -1 if each in (Fault.NONE, Fault.SILENT, Fault.FIRST_FAINT, Fault.SECOND_FAINT) else each
+        for each in Fault
+    ]
+)
 _SIDE_LOBES = 7  # steps of two thirds of a sample
 
 
@@ -64,6 +71,7 @@ class PairMonitor:
         self._echo_margin = float(np.interp(pair.max_lag, *_ECHO_MARGINS))
         self._rounding = 0.0  # the most that identical channels have differed by
         self._counts = np.zeros(len(Fault), int)
+        self._spells = Spells(len(Fault))
         self.ever_related = False
 
     def check(self, frames: Frames) -> Array:
@@ -92,6 +100,7 @@ class PairMonitor:
                 faults[flags[:, 0]], faults[flags[:, 1]] = first_fault, first_fault + 1
                 faults[flags.all(axis=1)] = Fault.SILENT
         self._counts += np.bincount(faults, minlength=len(Fault))
+        self._spells.add(faults[:, None] == _SPELL_CODES)
         self.ever_related |= bool(related.max() > 1)
         return faults
 
@@ -103,9 +112,10 @@ class PairMonitor:
         if not heard:
             return [Fault.SILENT] if last or self._counts.sum() >= LASTING else []
         enough = np.full(len(Fault), frames_to_warn(heard / 4, last))
+        enough[[Fault.INVERTED, Fault.BEYOND]] = frames_to_warn(heard / 4, last, math.inf)
         if self.ever_related or not last:  # a healthy channel at low gain is faint in a pause
             enough[[Fault.FIRST_FAINT, Fault.SECOND_FAINT]] = max(heard * 0.9, 2 * LASTING)
-        found = np.flatnonzero(self._counts >= enough)
+        found = np.flatnonzero((self._counts >= enough) | self._spells.seen)
         return [Fault(int(code)) for code in found if code > Fault.SILENT]
 
     def _peaks(self, correlation: Array, spread: Array | float) -> _Peaks:

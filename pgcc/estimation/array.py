@@ -1,5 +1,6 @@
 """The parts that find a direction with an array of microphones."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -39,14 +40,15 @@ class ArrayObserver:
         self._pair_set = lru_cache(maxsize=8)(self._new_pair_set)
 
     def observe(self, frames: Array) -> Observation:
-        dead = self._diagnostics.dead(frames)
-        changes = 1 + np.flatnonzero((dead[1:] != dead[:-1]).any(axis=1))
-        runs = zip(np.split(frames, changes), dead[[0, *changes]], strict=True)
-        return Observation.joined([self._observe_run(*run) for run in runs])
+        left_out, faults = self._diagnostics.screen(frames)
+        changes = 1 + np.flatnonzero((left_out[1:] != left_out[:-1]).any(axis=1))
+        runs = zip(np.split(frames, changes), left_out[[0, *changes]], strict=True)
+        seen = Observation.joined([self._observe_run(*run) for run in runs])
+        return replace(seen, faults=np.maximum(seen.faults, faults))
 
-    def _observe_run(self, frames: Array, dead: Array) -> Observation:
+    def _observe_run(self, frames: Array, left_out: Array) -> Observation:
         count, context = len(frames), self._method.context
-        if len(live := np.flatnonzero(~dead)) < 2:
+        if len(live := np.flatnonzero(~left_out)) < 2:
             nothing = np.zeros((count, *self._directions.prior.shape), np.float32)
             return Observation(nothing, np.zeros(count), np.full(count, Fault.SILENT))
         pair_set = self._pair_set(tuple(live.tolist()))

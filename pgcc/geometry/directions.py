@@ -18,6 +18,7 @@ AZIMUTH_STEP_DEG, ELEVATION_STEP_DEG = 2, 6
 _HIGHEST_DEG = 78
 _ELEVATION_SPREAD_DEG = 40  # talkers are about level with the array
 _STRETCHES = np.linspace(1, STRETCH, 8)[1:]
+_SHRUNK = 0.78  # only a solid array can tell shorter delays from a steeper source
 _UNUSUAL = 0.15  # the prior of a layer that is stretched, shadowed or near, beside a plain one
 _WIDE_M = 0.25  # from this radius, talkers in a room are too near for their waves to be flat
 _ROOM_SIZED_M, _HIGHEST_INDOORS_DEG = 1, 24  # from this radius, a steep source is a near one
@@ -49,7 +50,8 @@ def _layers(mics: MicArray) -> Iterator[Layer]:
     if kind in ("line", "level"):
         yield from (Layer(0, stretch) for stretch in _STRETCHES)
     else:
-        yield from (Layer(up, by) for by in _STRETCHES[1::2] for up in range(-36, 61, 12))
+        sizes = [*_STRETCHES[1::2], *[_SHRUNK] * (kind == "solid")]
+        yield from (Layer(up, size) for size in sizes for up in range(-36, 61, 12))
 
     # Three microphones could not tell a sphere from a slightly different azimuth.
     if mics.in_free_air and len(mics) > 3 and (sphere := mics.sphere_through()):

@@ -25,6 +25,8 @@ def require_within_frame(pair: Pair, frame_length: int) -> None:
 
 def is_between(value: object, low: float, high: float) -> bool:
     """Whether ``value`` is a real number in this range."""
+    if isinstance(value, list | tuple):
+        return False
     number = np.asarray(value)
     return number.ndim == 0 and number.dtype.kind in "iuf" and low <= float(number) <= high
 

@@ -11,6 +11,12 @@ from pathlib import Path
 from pgcc.errors import InputError
 
 _DELIMITERS = ",;\t|"
+# A column under one of these names would be ignored, though it is surely meant to count.
+_LOOKALIKES = {
+    "elevation": ("el", "elev"),
+    "start": ("from", "begin", "onset"),
+    "end": ("to", "stop", "until"),
+}
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,8 @@ def _check_header(path: Path, header: list[str], columns: list[str]) -> None:
         if header.count(column) > 1:
             raise InputError(f"{path} has the column {column} twice")
         stem = column.partition("_")[0]
-        alike = [name for name in header if name.partition("_")[0] == stem]
+        stems = (stem, *_LOOKALIKES.get(stem, ()))
+        alike = [name for name in header if name.partition("_")[0] in stems]
         if alike and column not in header:
             raise InputError(f"{path}: the column {alike[0]} must be {column}, in that unit")
 

@@ -32,4 +32,6 @@ class ActivityDetector:
         if self._context == "offline" and count:
             ahead = np.convolve(faults >= Fault.INVERTED, np.ones(_HINDSIGHT))[_HINDSIGHT - 1 :]
             active &= ahead[:count] < np.minimum(_HINDSIGHT, len(faults) - np.arange(count)) / 4
+            # Recorders that are found out of sync were so from the start.
+            active &= np.arange(count) > np.flatnonzero(faults == Fault.UNSYNCED).max(initial=-1)
         return np.asarray(active)

@@ -73,6 +73,7 @@ PAIR = "mics_m = [[0, 0], [0, 0.2]]\n"
         (PAIR + "body = {radius_m = 0.2}", "inside the body"),
         (PAIR + "body = {radius_m = 9}", "in metres"),
         (PAIR + "[body]\nradius_m = 0.1\nchannels = [0, 1]", "'channels' is unknown; body"),
+        (PAIR + "front_deg = [1, [2]]", "front_deg"),
         (PAIR + 'front_deg = "north"', "front_deg"),
     ],
 )

@@ -235,3 +235,62 @@ def test_a_result_carries_its_own_warnings():
         first, second = (estimate(audio, spacing_m=0.2) for _ in range(2))
     assert first.warnings == second.warnings == (str(caught[0].message),)
     assert estimate(audio[:, :2], spacing_m=0.2).warnings == ()
+
+
+def late(audio, channels, samples):
+    audio = np.pad(audio, [(0, samples), (0, 0)], mode="wrap")
+    noise = 1e-3 * np.random.default_rng(7).normal(size=(samples, len(channels)))
+    audio[:, channels] = np.concatenate([noise, audio[:-samples, channels]])
+    return audio
+
+
+@pytest.mark.parametrize("method", ["gcc-phat", "pgcc-offline"])
+@pytest.mark.parametrize("late_ms", [50, 250, 900])
+def test_recorders_that_started_apart(method, late_ms):
+    audio = in_room(SQUARE, 50, 1.5, 0.3)
+    track = estimate(late(audio[:, :2], [1], 16 * late_ms), spacing_m=0.045, method=method)
+    found = locate(late(audio, [2, 3], 16 * late_ms), SQUARE, method=method)
+    for result in (track, found):
+        assert result.active.sum() <= (method == "gcc-phat")  # it cannot look back
+        (warning,) = result.warnings
+        assert f"about {late_ms} ms later" in warning
+
+
+def test_one_late_channel_of_an_array_is_left_out_and_not_called_dead():
+    audio = late(in_room(SQUARE, 50, 1.5, 0.3), [1], 1600)
+    whole = locate(audio, SQUARE, method="pgcc-causal")
+    assert off_deg(whole, 50) < 4
+    (warning,) = whole.warnings
+    assert "channel 1 is about 100 ms later" in warning
+    live = in_blocks(pgcc.ArrayStream(RATE, SQUARE), audio, [3000])
+    np.testing.assert_allclose(live.azimuth_deg, whole.azimuth_deg, atol=0.01)
+
+
+def test_a_channel_saved_twice_gets_no_other_microphone_blamed():
+    mics_m = ring(6, 0.046)
+    audio = np.pad(in_room(mics_m, 100, 1.5, 0.3), [(RATE, 0), (0, 0)])
+    audio += 1e-3 * np.random.default_rng(0).normal(size=audio.shape)
+    audio[:, 1] = audio[:, 0]
+    found = locate(audio, mics_m)
+    assert off_deg(found, 100) < 3
+    (warning,) = found.warnings
+    assert "0 and 1 are identical" in warning
+
+
+def test_a_noiseless_talker_on_an_axis_of_symmetry_is_answered():
+    mics_m = [(0, 0), (0.1, 0), (0, 1.5), (0.1, 1.5)]
+    assert off_deg(locate(from_direction(mics_m, 90, snr_db=300), mics_m), 90) < 3
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [(lambda x: x[:, [0, 2, 1, 3]], "order"), (lambda x: x * [1, 1, 0, 0], "dead")],
+)
+def test_a_fault_late_in_a_long_recording_is_named(damage, cause):
+    audio = np.tile(from_direction(SQUARE, 25), (2, 1))
+    found = locate(np.concatenate([*[audio] * 6, damage(audio)]), SQUARE, method="gcc-phat")
+    assert cause in found.warnings[0]
+
+
+def test_a_solid_array_that_is_smaller_than_stated():
+    assert off_deg(locate(from_direction(0.7 * TETRAHEDRON, 200), TETRAHEDRON), 200) < 5

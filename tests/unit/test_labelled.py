@@ -115,6 +115,7 @@ def test_labels_as_people_save_them(one_file, text):
         ("file,azimuth_deg\nnear/a b.wav,left", "azimuth_deg must be a plain number"),
         ("file,azimuth_deg,elevation_deg\nnear/a b.wav,3,120", "elevation_deg must be"),
         ("file,azimuth_deg,start_ms\nnear/a b.wav,3,120", "start_ms must be start_s"),
+        ("file,azimuth_deg,stop_s\nnear/a b.wav,3,1", "stop_s must be end_s"),
         ("file,azimuth_deg,start_s\nnear/a b.wav,3,120", "the file lasts 3 s"),
         ("file,azimuth_deg,start_s,end_s\nnear/a b.wav,3,2,1", "not after"),
         ("file,azimuth_deg\nnear/a b.wav,3\nnear/a b.wav,3", "line 3: an earlier line"),
@@ -207,3 +208,18 @@ def test_an_inverted_channel_is_not_calibrated_away(run, tmp_path):
     audio = {azimuth: from_direction(SQUARE, azimuth) * [1, -1, 1, 1] for azimuth in AROUND}
     status, _, err = run("calibrate", write_folder(tmp_path, SQUARE, audio), "--output", "new.toml")
     assert (status, "opposite polarity" in err) == (1, True)
+
+
+def test_microphones_above_one_another_keep_their_channels(tmp_path):
+    cube = np.array(list(np.ndindex(2, 2, 2))) * 0.06
+    audio = {azimuth: from_direction(cube, azimuth, seed=azimuth) for azimuth in AROUND}
+    assert calibrate(write_folder(tmp_path, cube, audio)).array.channels is None
+
+
+def test_a_calibration_that_does_not_hold_leaves_the_earlier_one(run, tmp_path):
+    heard = dict(zip(AROUND, [190, 10, 280, 55, 325, 145, 100, 235], strict=True))
+    audio = {label: from_direction(SQUARE, azimuth) for label, azimuth in heard.items()}
+    (mine := tmp_path / "mine.toml").write_text("# Made by pgcc-phat calibrate.")
+    status, _, err = run("calibrate", write_folder(tmp_path, SQUARE, audio), "--output", mine)
+    assert (status, "no calibration holds" in err) == (1, True)
+    assert mine.read_text() == "# Made by pgcc-phat calibrate."
