@@ -1,6 +1,5 @@
 """Which of an array's microphones and pairs can be trusted, and what to tell the user."""
 
-import math
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -9,15 +8,15 @@ import numpy as np
 from pgcc._types import Array
 from pgcc.diagnostics import messages
 from pgcc.diagnostics.channel_monitor import ChannelMonitor
-from pgcc.diagnostics.fading import Spells
-from pgcc.diagnostics.faults import Fault, Progress, frames_to_warn
-from pgcc.diagnostics.geometry_monitor import Fit, GeometryMonitor
+from pgcc.diagnostics.dead_tally import DeadTally
+from pgcc.diagnostics.faults import Fault, Progress
+from pgcc.diagnostics.geometry_monitor import GeometryMonitor
+from pgcc.diagnostics.geometry_verdict import GeometryVerdict
 from pgcc.diagnostics.pair_monitor import PairMonitor
-from pgcc.diagnostics.stretch import StretchTally
 from pgcc.diagnostics.sync_monitor import SyncMonitor
 from pgcc.evidence.pair_set import PairSetEvidence
 from pgcc.geometry.directions import Directions
-from pgcc.geometry.limits import PLAINLY_STRETCHED, search_limit
+from pgcc.geometry.limits import search_limit
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import Pair
 from pgcc.geometry.pairing import Pairs, incidence
@@ -25,9 +24,6 @@ from pgcc.geometry.shape import Shape
 from pgcc.results import Bearings
 
 _PLAINLY_PRESENT = 4  # log-odds
-_LEAST_FRAMES = 12  # that a microphone must fail in
-_VOTE_MEMORY = 0.9  # the weight of the earlier verdicts on the geometry, at each new one
-_DOUBT, _TRUST = 0.5, 0.25  # the share of misfits at which doubt begins, and ends
 
 
 @lru_cache(maxsize=256)
@@ -55,22 +51,16 @@ class ArrayDiagnostics:
         self._channels = ChannelMonitor(len(self._mics), pairs[0, 1].sample_rate, frame_length)
         longest = max(search_limit(pair, frame_length) for pair in pairs.values())
         self._sync = SyncMonitor(len(self._mics), longest, pairs[0, 1].sample_rate)
-        self._dead_spells, self._misfit_spells = Spells(len(self._mics)), Spells(1)
         self._monitors: dict[tuple[int, int], PairMonitor] = {}
         self._geometry: dict[Pairs, GeometryMonitor] = {}  # of the pairs now in use
-        self._dead_frames, self._deaf_frames = np.zeros((2, len(self._mics)), int)
-        self._speech_frames = 0
-        self._judged_frames = self._misfit_frames = self._near_frames = 0
-        self._misfit_vote, self._in_doubt = 0.0, False
-        self._stretch = StretchTally(0.5)
+        self._dead, self._verdict = DeadTally(len(self._mics)), GeometryVerdict(self._mics)
         self._reported: set[Fault] = set()
 
     def screen(self, frames: Array) -> tuple[Array, Array]:
         """The ``(frames, microphones)`` that the pairs should leave out, and each frame's `Fault`
         as far as the channels alone show it."""
         dead, astray = self._channels.dead(frames), self._sync.check(frames)
-        self._dead_frames += dead.sum(axis=0)
-        self._dead_spells.add(dead)
+        self._dead.add_dead(dead)
         no_majority = (astray | dead).all(axis=1, keepdims=True) & astray
         faults = np.where(no_majority.any(axis=1), Fault.UNSYNCED, Fault.NONE)
         return dead | (astray & ~no_majority), faults
@@ -101,7 +91,7 @@ class ArrayDiagnostics:
             self._geometry = {evidence.pairs: monitor}
         present = enough & (evidence.presence(usable) > 0)
         fit = self._geometry[evidence.pairs].check(evidence.to_add, usable, present)
-        return usable, np.where(self._distrusted(fit) & enough, Fault.MISFIT, verdicts)
+        return usable, np.where(self._verdict.distrusted(fit) & enough, Fault.MISFIT, verdicts)
 
     def _enough(self, heard: Array) -> Array:
         return np.array([_tell_azimuth(self._mics, tuple(each)) for each in heard.tolist()])
@@ -118,26 +108,8 @@ class ArrayDiagnostics:
         )
         listened = np.isfinite(evidence.presences) @ members
         deaf = talking & listened & ~((evidence.presences > 0) @ members) & ~inverted
-        self._deaf_frames += deaf.sum(axis=0)
-        self._speech_frames += int(talking.sum())
+        self._dead.add_deaf(deaf, int(talking.sum()))
         return np.asarray(deaf)
-
-    def _distrusted(self, fit: Fit) -> Array:
-        """The frames in which the geometry is in doubt. A verdict outlasts a pause."""
-        self._stretch.add(fit.stretches[fit.stretches > PLAINLY_STRETCHED], len(fit.stretches))
-        self._near_frames += int(fit.near.sum())
-        judged = fit.fits | fit.misfit
-        distrusted = np.empty(len(judged), bool)
-        for frame, misfit in enumerate(fit.misfit):
-            if judged[frame]:
-                self._judged_frames += 1
-                weight = max(1 - _VOTE_MEMORY, 1 / self._judged_frames)
-                self._misfit_vote += weight * (misfit - self._misfit_vote)
-                self._in_doubt = self._misfit_vote > (_TRUST if self._in_doubt else _DOUBT)
-            distrusted[frame] = self._in_doubt
-        self._misfit_frames += int(np.sum(distrusted & fit.misfit))
-        self._misfit_spells.add(distrusted[:, None])
-        return distrusted
 
     def review(self, answers: Bearings, progress: Progress) -> Iterator[str]:
         if (unsynced := self._sync.astray.any()) and Fault.UNSYNCED not in self._reported:
@@ -157,32 +129,24 @@ class ArrayDiagnostics:
                 self._reported.add(fault)
                 yield messages.shared_fault(fault, pairs)
 
-        judged = self._judged_frames
-        misfit = self._misfit_frames >= frames_to_warn(judged / 4, progress.last, math.inf)
-        misfit |= bool(self._misfit_spells.seen[0])
-        explained = unsynced or faults.keys() & {Fault.INVERTED, Fault.IDENTICAL}
-        if not explained:
-            if misfit:
-                yield messages.MISFIT
-            elif self._near_frames >= frames_to_warn(judged / 2, progress.last):
-                yield messages.NEAR
-            elif stretch := self._stretch.due(progress):
-                yield messages.array_stretched(self._mics, stretch)
-        related = self._channels.ever_related.any() or any(
+        if unsynced or faults.keys() & {Fault.INVERTED, Fault.IDENTICAL}:
+            return  # they also spoil the fit to the geometry
+        if warning := self._verdict.warning(progress):
+            yield warning
+        related = any(self._channels.ever_related) or any(
             monitor.ever_related for monitor in self._monitors.values()
         )
-        if not (faults or too_few or misfit or explained) and progress.found_nothing(bool(related)):
-            yield messages.nothing_found(speech=self._speech, related=bool(related))
+        explained = faults or too_few or warning == messages.MISFIT
+        if not explained and progress.found_nothing(related):
+            yield messages.nothing_found(speech=self._speech, related=related)
 
     def _lasting_dead(self, progress: Progress) -> Array:
-        dead = self._dead_frames >= frames_to_warn(progress.frames / 4, progress.last)
-        dead |= (self._dead_frames >= _LEAST_FRAMES) & ~self._channels.ever_related
-        dead |= self._deaf_frames >= max(0.75 * self._speech_frames, _LEAST_FRAMES)
+        dead = self._dead.lasting(self._channels.ever_related, progress)
         for (first, second), monitor in self._monitors.items():
             faults = monitor.lasting(progress.last)
             dead[first] |= Fault.FIRST_FAINT in faults and not self._channels.ever_related[first]
             dead[second] |= Fault.SECOND_FAINT in faults and not self._channels.ever_related[second]
-        return np.asarray((dead | self._dead_spells.seen) & ~self._sync.astray)
+        return np.asarray(dead & ~self._sync.astray)
 
     def _lasting_faults(self, out: Array, last: bool) -> dict[Fault, list[tuple[int, int]]]:
         """The pairs of channels that have each fault, without the microphones that are ``out``."""

@@ -11,6 +11,7 @@ import numpy as np
 from pgcc._types import Array
 from pgcc.diagnostics.fading import FadingSum
 from pgcc.geometry.directions import Directions
+from pgcc.geometry.limits import PLAINLY_STRETCHED
 from pgcc.geometry.pairing import Pairs, incidence
 from pgcc.tracking.posterior import summit
 
@@ -56,6 +57,8 @@ class GeometryMonitor:
         near_m = _NEAR_RADII * np.linalg.norm(mics.centred_m, axis=1).max()
         is_near = [layer.distance_m < near_m for layer in directions.layers]
         self._is_near = np.repeat(is_near, len(directions.azimuth_deg))
+        stretches = [layer.stretch for layer in directions.layers]
+        self._layer_stretch = np.repeat(stretches, len(directions.azimuth_deg))
 
     def check(self, scores: list[Array], usable: Array, present: Array) -> Fit:
         """``scores`` has each pair's ``(frames, lags)``, and ``usable`` is ``(frames, pairs)``."""
@@ -76,10 +79,20 @@ class GeometryMonitor:
         misfit = decided & ~fits & (error > _SIGNIFICANT * disagreement)
         precise = fits & (disagreement < max(_AGREEMENT * self._size, _LEAST_ERROR))
 
-        plain = self._plain[_nearest(arrivals, self._plain)]
-        stretch = np.vecdot(arrivals, plain) / np.maximum(np.vecdot(plain, plain), 1e-9)
-        near = self._is_near[_nearest(arrivals, self._arrivals)]
+        nearest = _nearest(arrivals, self._arrivals)
+        near, stretch = self._is_near[nearest], self._stretch(arrivals, nearest)
         return Fit(fits, misfit, stretch[precise & ~near], precise & near)
+
+    def _stretch(self, arrivals: Array, nearest: Array) -> Array:
+        """The times' size beside those of the nearest plain direction. On an oblong array that is
+        another azimuth, so a stretched layer counts too, where it fits plainly better."""
+        plain = self._plain[_nearest(arrivals, self._plain)]
+        size = np.vecdot(arrivals, plain) / np.maximum(np.vecdot(plain, plain), 1e-9)
+        plain_error, error = (
+            (arrivals - each).std(axis=1) for each in (plain, self._arrivals[nearest])
+        )
+        is_better = plain_error > 2 * error + max(_AGREEMENT * self._size, _LEAST_ERROR)
+        return np.where(is_better & (size < PLAINLY_STRETCHED), self._layer_stretch[nearest], size)
 
     def _arrival_times(self, delays: Array, usable: Array) -> tuple[Array, Array, Array]:
         """The least-squares times, the RMS of what they leave unexplained, and whether the

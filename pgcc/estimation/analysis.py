@@ -24,6 +24,8 @@ from pgcc.tracking.motion import Motion
 from pgcc.tracking.tracker import Tracker
 
 S = TypeVar("S", bound=Series)
+S_co = TypeVar("S_co", bound=Series, covariant=True)
+S_contra = TypeVar("S_contra", bound=Series, contravariant=True)
 
 _BATCH = 128  # frames scored at a time
 _STEP = 256  # frames that go to the trackers at a time
@@ -65,16 +67,16 @@ class Observer(Protocol):
     def observe(self, frames: Array) -> Observation: ...
 
 
-class Readout(Protocol, Generic[S]):  # type: ignore[misc]
+class Readout(Protocol[S_co]):
     @property
     def grid(self) -> Array:
         """What the last axis of the scores stands for."""
 
-    def read(self, time_s: Array, posterior: Array, active: Array, lag: Array | None) -> S: ...
+    def read(self, time_s: Array, posterior: Array, active: Array, lag: Array | None) -> S_co: ...
 
 
-class Diagnostics(Protocol, Generic[S]):  # type: ignore[misc]
-    def review(self, answers: S, progress: Progress) -> Iterable[str]:
+class Diagnostics(Protocol[S_contra]):
+    def review(self, answers: S_contra, progress: Progress) -> Iterable[str]:
         """Take in the newest answers, and word the faults seen so far."""
 
 

@@ -1,10 +1,12 @@
 """The parts that find the delay between two microphones."""
 
+from functools import lru_cache
+
 from pgcc._types import Array
 from pgcc.diagnostics.pair import PairDiagnostics
 from pgcc.estimation.analysis import Analysis, Observation, Options
 from pgcc.estimation.methods import Method
-from pgcc.evidence.scorer import Frames, Scorer
+from pgcc.evidence.scorer import Frames, LagAxis, Scorer
 from pgcc.geometry.angles import AngleScale
 from pgcc.geometry.limits import require_within_frame, search_limit
 from pgcc.geometry.mic_array import MicArray
@@ -17,6 +19,11 @@ from pgcc.tracking.readout import DelayReadout
 _TEMPER = 0.9  # a network learns to add up eight frames; longer runs share more mistakes
 
 
+@lru_cache(maxsize=32)
+def _onto_grid(scored: LagAxis, grid: LagAxis) -> Array:
+    return interpolator(scored.lags, grid.lags)
+
+
 class PairObserver:
     """A pair's frames to log-likelihoods on a grid of lags."""
 
@@ -24,7 +31,7 @@ class PairObserver:
         self, method: Method, scorer: Scorer, grid: Array, diagnostics: PairDiagnostics
     ) -> None:
         self._method, self._scorer, self._diagnostics = method, scorer, diagnostics
-        self._onto_grid = interpolator(scorer.lags, grid)
+        self._onto_grid = _onto_grid(LagAxis.of(scorer.lags), LagAxis.of(grid))
 
     def observe(self, frames: Array) -> Observation:
         shared = Frames(frames, self._method.sample_rate)

@@ -1,12 +1,12 @@
 """Several pairs' evidence over lags to one log-likelihood over directions."""
 
 import math
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from pgcc._types import Array, Context
+from pgcc.evidence.scorer import LagAxis
 from pgcc.geometry.directions import Directions
 from pgcc.geometry.pair import interpolator
 from pgcc.geometry.pairing import Pairs, incidence
@@ -15,19 +15,6 @@ from pgcc.geometry.pairing import Pairs, incidence
 _TEMPER = {"frame": 1.3, "causal": 1.0, "offline": 0.8}
 _TALKER_DISTANCE_M = 3  # sets how far a pair's view of a near talker may differ from the centre's
 _GRID_SHARE, _MOST_SHARE = 0.025, 0.06  # of the longest lag: a grid cell's width, and the blur's
-
-
-@dataclass(frozen=True)
-class LagAxis:
-    """Evenly spaced lags, in a form that a cache can hash."""
-
-    first: float
-    last: float
-    count: int
-
-    @classmethod
-    def of(cls, lags: Array) -> "LagAxis":
-        return cls(float(lags[0]), float(lags[-1]), len(lags))
 
 
 class PairProjection:
@@ -44,7 +31,7 @@ class PairProjection:
         share = min(math.hypot(_GRID_SHARE, middle_m / _TALKER_DISTANCE_M), _MOST_SHARE)
         blur = share * directions.longest_lag(first, second)
 
-        scored = np.linspace(axis.first, axis.last, axis.count)
+        scored = axis.lags
         self._stride = max(int(blur / (scored[1] - scored[0])), 1)
         spare = axis.count % self._stride
         self._kept = slice(spare // 2, axis.count - (spare + 1) // 2)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.evidence.fusion import LagAxis, fusion_for
-from pgcc.evidence.scorer import Frames, Scorer
+from pgcc.evidence.fusion import fusion_for
+from pgcc.evidence.scorer import Frames, LagAxis, Scorer
 from pgcc.geometry.directions import Directions
 from pgcc.geometry.pairing import Pairs
 

@@ -47,3 +47,20 @@ class Scorer:
 
     lags: Array
     score: Callable[[Frames], Evidence]
+
+
+@dataclass(frozen=True)
+class LagAxis:
+    """Evenly spaced lags, in a form that a cache can hash."""
+
+    first: float
+    last: float
+    count: int
+
+    @classmethod
+    def of(cls, lags: Array) -> "LagAxis":
+        return cls(float(lags[0]), float(lags[-1]), len(lags))
+
+    @property
+    def lags(self) -> Array:
+        return np.linspace(self.first, self.last, self.count)

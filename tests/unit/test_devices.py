@@ -294,3 +294,10 @@ def test_a_fault_late_in_a_long_recording_is_named(damage, cause):
 
 def test_a_solid_array_that_is_smaller_than_stated():
     assert off_deg(locate(from_direction(0.7 * TETRAHEDRON, 200), TETRAHEDRON), 200) < 5
+
+
+def test_an_oblong_array_that_is_larger_than_stated_gets_its_warning():
+    mics_m = np.array([(0, 0), (0.2, 0), (0.03, 0.05)])
+    found = locate(from_direction(1.45 * mics_m, 50), mics_m)
+    assert off_deg(found, 50) < 3
+    assert float(found.warnings[0].split()[3]) == pytest.approx(1.45, abs=0.06)
