@@ -20,4 +20,5 @@ fi
 core/bin/pgcc-phat estimate "$root/docs/example.flac" --spacing 0.2 --summary --json --plot plot.png |
     core/bin/python -c 'import json, sys; assert abs(json.load(sys.stdin)["angle_deg"] - 30) < 3'
 test -s plot.png
+core/bin/pgcc-phat arrays respeaker-usb-4 | grep -q mics_m
 echo "the wheel works alone"
