@@ -135,7 +135,7 @@ stages:
     deps: [
       data/corpus, data/features, data/models, data/plan, data/scores,
       stages/common, stages/report,
-      pgcc/lab/common, pgcc/lab/data, pgcc/lab/parallel, pgcc/lab/reporting
+      pgcc/lab/common, pgcc/lab/data, pgcc/lab/parallel, pgcc/lab/reporting, pgcc/io
       ]
     outs: [
       data/scores.json, reports/results.csv, reports/recordings.csv, reports/tables.md,

@@ -1,7 +1,8 @@
 """How pgcc says no."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -28,3 +29,12 @@ class WarningLog:
 def require(holds: object, fault: str) -> None:
     if not holds:
         raise InputError(fault)
+
+
+@contextmanager
+def blaming(subject: object) -> Iterator[None]:
+    """Begin the message of an `InputError` with the file, key or item that it is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from None

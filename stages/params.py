@@ -93,7 +93,7 @@ class Params(StageSettings):
 
     @property
     def seeds(self) -> range:
-        return range(self.seed, self.seed + self.trainer.seeds)
+        return self.trainer.seeds_from(self.seed)
 
     @property
     def training_pair(self) -> Pair:

@@ -55,13 +55,11 @@ def calibrate(
         speed_of_sound: In m/s.
         play: If the files are impulse responses, speech to play through them.
     """
-    labelled, log = (
-        read_folder(folder, array=array, speed_of_sound=speed_of_sound, play=play),
-        WarningLog(),
-    )
+    labelled = read_folder(folder, array=array, speed_of_sound=speed_of_sound, play=play)
+    log = WarningLog()
     stated, measurements = labelled.array, _measure_all(labelled, log)
     folds = _folds(measurements)
-    azimuths = sorted({round(float(angles_deg(each.toward)[0])) for each in measurements})
+    azimuths = sorted({_azimuth_deg(each) for each in measurements})
     require(
         len(folds) > 1 and _is_spread(measurements),
         f"calibration needs a lone talker from {_LEAST_DIRECTIONS} or more directions, well apart "
@@ -125,9 +123,13 @@ def _is_spread(measurements: list[Measurement]) -> bool:
     return bool(np.linalg.svd(level, compute_uv=False)[1] > _LEAST_SPREAD * np.sqrt(len(level)))
 
 
+def _azimuth_deg(measurement: Measurement) -> int:
+    return round(float(angles_deg(measurement.toward)[0]))
+
+
 def _folds(measurements: list[Measurement]) -> list[list[str]]:
     """Files to leave out together. Those of one azimuth share a fold, and neighbours do not."""
-    azimuths = {each.file: round(float(angles_deg(each.toward)[0])) for each in measurements}
+    azimuths = {each.file: _azimuth_deg(each) for each in measurements}
     distinct = sorted(set(azimuths.values()))
     return [
         [name for name, azimuth in azimuths.items() if azimuth in distinct[fold::_FOLDS]]

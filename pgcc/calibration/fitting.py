@@ -160,7 +160,7 @@ def _candidates(
     mics: MicArray, data: _Data, flipped: bool, turn_deg: float
 ) -> Iterator[tuple[Fit, int]]:
     """Fits, each with its count of free parameters."""
-    bodies = [mics.body or None]
+    bodies = [mics.body]
     if mics.in_free_air and (sphere := mics.sphere_through()):
         bodies.append(sphere)
     spare = len(mics) - 1

@@ -9,16 +9,16 @@ from pgcc._types import Array
 from pgcc.diagnostics import messages
 from pgcc.diagnostics.faults import Fault
 from pgcc.diagnostics.pair_monitor import PairMonitor
-from pgcc.errors import InputError
+from pgcc.errors import InputError, blaming
 from pgcc.estimation import methods
 from pgcc.estimation.methods import Method
 from pgcc.evidence.scorer import Evidence, Frames
 from pgcc.features.spectra import TINY
+from pgcc.geometry.limits import SPACING_RANGE_M
 from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE, Pair
 from pgcc.geometry.pairing import choose_pairs, incidence
 from pgcc.geometry.vectors import unit_vectors
 from pgcc.io.framing import Framer
-from pgcc.labelled.folder import about
 from pgcc.labelled.recording import LabelledRecording
 from pgcc.tracking.posterior import summit
 
@@ -42,7 +42,7 @@ class Measurement:
 def _frames(recording: LabelledRecording, offsets_s: Array | None) -> Array:
     mics = recording.array.replaced(offsets_s=offsets_s)
     framer = Framer(mics, recording.sample_rate, SAMPLE_RATE, FRAME_LENGTH, spare_ok=False)
-    with about(recording):
+    with blaming(recording.name):
         return np.concatenate([framer.push(recording.audio), framer.flush()])
 
 
@@ -69,7 +69,7 @@ def measure(recording: LabelledRecording, offsets_s: Array) -> Iterator[Measurem
     Raises `InputError` where a fault of the channels would be mistaken for geometry.
     """
     mics, frames = recording.array, _frames(recording, offsets_s)
-    pair = Pair(min(_LEEWAY * mics.across_m, 5), recording.speed_of_sound)
+    pair = Pair(min(_LEEWAY * mics.across_m, SPACING_RANGE_M[1]), recording.speed_of_sound)
     pairs = choose_pairs(mics, range(len(mics)), frozenset(mics.pairs))
     by_pair = [Frames(frames[:, each], SAMPLE_RATE) for each in pairs]
     for each, shared in zip(pairs, by_pair, strict=True):

@@ -7,7 +7,7 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from pgcc.errors import InputError, require
+from pgcc.errors import InputError, blaming, require
 from pgcc.geometry.body import Sphere
 from pgcc.geometry.mic_array import MicArray, Positions
 
@@ -41,11 +41,11 @@ def load_array(array: ArrayChoice) -> MicArray:
     )
     path = array_path(array)
     try:
-        return _from_table(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    with blaming(path):
+        return _from_table(table)
 
 
 def _from_table(table: dict[str, Any]) -> MicArray:

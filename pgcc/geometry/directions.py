@@ -92,7 +92,9 @@ class Directions:
     def _prior(self) -> Array:
         up = self.elevation_deg
         by_layer = np.cos(np.radians(up)) * np.exp(-0.5 * (up / _ELEVATION_SPREAD_DEG) ** 2)
-        prior = np.outer(by_layer * np.where(self.is_plain, 1, _UNUSUAL), 0 * self.azimuth_deg + 1)
+        prior = np.outer(
+            by_layer * np.where(self.is_plain, 1, _UNUSUAL), np.ones_like(self.azimuth_deg)
+        )
         if self.mics.shape.kind == "line":
             # Within its limit, a line cannot tell longer delays from another azimuth.
             extent = np.ptp(self.arrivals, axis=2)

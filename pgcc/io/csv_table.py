@@ -85,3 +85,10 @@ def _row(where: str, header: list[str], cells: list[str], delimiter: str) -> Row
     if any(cells[len(header) :]):
         raise InputError(f"{where}: more values than columns; is a comma a decimal point?")
     return Row(where, dict(zip(header, cells, strict=False)), delimiter)
+
+
+def no_formula(value: object) -> object:
+    """A cell to write. Text that a spreadsheet would run as a formula gets an apostrophe."""
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return "'" + value
+    return value

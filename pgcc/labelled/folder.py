@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
@@ -10,7 +9,7 @@ import numpy as np
 import soxr
 
 from pgcc._types import Array
-from pgcc.errors import InputError, require
+from pgcc.errors import require
 from pgcc.geometry.array_file import ArrayChoice, load_array
 from pgcc.geometry.limits import checked_speed
 from pgcc.geometry.mic_array import MicArray
@@ -66,15 +65,6 @@ def played(responses: LabelledRecording, sound: Array) -> LabelledRecording:
     size = len(sound) + len(responses.audio)
     spectra = np.fft.rfft(responses.audio, size, axis=0) * np.fft.rfft(sound, size)[:, None]
     return replace(responses, audio=np.fft.irfft(spectra, size, axis=0)[: len(sound)])
-
-
-@contextmanager
-def about(recording: LabelledRecording) -> Iterator[None]:
-    """Name the recording in a refusal."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{recording.name}: {error}") from None
 
 
 def read_folder(

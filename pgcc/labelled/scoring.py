@@ -11,10 +11,9 @@ import numpy as np
 from pgcc._types import Array
 from pgcc.api import locate
 from pgcc.diagnostics import messages
-from pgcc.errors import SignalWarning
+from pgcc.errors import SignalWarning, blaming
 from pgcc.estimation.methods import Choice
 from pgcc.geometry.vectors import wrapped
-from pgcc.labelled.folder import about
 from pgcc.labelled.recording import LabelledRecording
 from pgcc.results import Bearings
 
@@ -71,7 +70,7 @@ def overall(scores: Iterable[Score]) -> Score:
 
 def locate_recording(recording: LabelledRecording, method: Choice = "pgcc-offline") -> Bearings:
     """What a user gets, with guesses in the inactive frames. Warnings are kept, not raised."""
-    with about(recording), warnings.catch_warnings(action="ignore", category=SignalWarning):
+    with blaming(recording.name), warnings.catch_warnings(action="ignore", category=SignalWarning):
         found = locate(
             recording.audio,
             sample_rate=recording.sample_rate,

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TextIO, TypeAlias
 
+from pgcc.io.csv_table import no_formula
 from pgcc.results import Series
 
 Record: TypeAlias = Mapping[str, Any]
@@ -33,9 +34,7 @@ def rounded(record: Record) -> dict[str, Any]:
 def _cell(value: Any) -> Any:
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return "'" + value  # or a spreadsheet would run it as a formula
-    return f"{value:.10g}" if isinstance(value, float) else value
+    return f"{value:.10g}" if isinstance(value, float) else no_formula(value)
 
 
 def write_csv(records: Iterable[Record], out: TextIO, *, header: bool = True) -> None:

@@ -1,7 +1,6 @@
 """Reading a stage's own keys from params.yaml."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,7 +8,7 @@ from pydantic import Field, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from pgcc.errors import InputError
+from pgcc.errors import InputError, blaming
 from pgcc.lab.common.settings import Settings
 from stages.common import paths
 
@@ -63,10 +62,6 @@ def _described(fault: Any) -> str:
     return f"{'.'.join(map(str, fault['loc']))}: {cause}"
 
 
-@contextmanager
-def about(dotted: str) -> Iterator[None]:
+def about(dotted: str) -> AbstractContextManager[None]:
     """Blame a refusal on this key."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{paths.PARAMS}: {dotted}: {error}") from None
+    return blaming(f"{paths.PARAMS}: {dotted}")

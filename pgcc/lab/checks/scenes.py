@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pgcc.errors import InputError, require
+from pgcc.errors import blaming, require
 from pgcc.geometry import pair as geometry
 from pgcc.lab.data.corpus import Corpus
 from pgcc.lab.rooms import acoustics
@@ -55,14 +55,12 @@ def check(
     require(found >= count, f"{group!r} has {found} scenes, not {count}")
     allowed, decays = {utterance.file for utterance in speech.split(split)}, []
     for index, scene in enumerate(read_scenes(path, group)):
-        try:
+        with blaming(f"{group!r}, scene {index}"):
             _check_scene(scene, allowed)
             require(
                 not condition or condition.rt60_s in (None, scene.rt60_s),
                 "its RT60 is not its condition's",
             )
-        except InputError as error:
-            raise InputError(f"{group!r}, scene {index}: {error}") from None
         if index >= _SAMPLED:
             continue
         asked_db = condition.snr_db if condition else scene.snr_db

@@ -12,7 +12,7 @@ import soundfile
 import soxr
 
 from pgcc._types import Array
-from pgcc.errors import InputError
+from pgcc.errors import InputError, blaming
 from pgcc.lab.common import seeding
 from pgcc.lab.common.storage import atomic_write, read_json, write_json
 from pgcc.lab.parallel.tasks import fan_out
@@ -143,10 +143,8 @@ def build(source: Path, folder: Path, name: str, sample_rate: int, sizes: dict[s
         raise InputError(
             f"{source / loose[0]} has no speaker: put each speaker's files in one folder"
         )
-    try:
+    with blaming(f"corpus {name}"):
         splits = split_names(names, **sizes)
-    except InputError as error:
-        raise InputError(f"corpus {name}: {error}") from None
     files = {
         name: f"{split}/{index:06}.wav"
         for split in splits

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from pgcc.io.csv_table import no_formula
 from pgcc.lab.reporting.tables import Table
 
 _LATEX = {
@@ -65,9 +66,4 @@ def latex(notes: list[str], tables: list[Table]) -> str:
 
 
 def csv(table: pd.DataFrame) -> str:
-    def plain(value: object) -> object:
-        if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-            return "'" + value  # or a spreadsheet would run it as a formula
-        return value
-
-    return table.map(plain).to_csv(index=False, float_format="%.6g", lineterminator="\n")
+    return table.map(no_formula).to_csv(index=False, float_format="%.6g", lineterminator="\n")

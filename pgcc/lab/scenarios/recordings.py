@@ -10,6 +10,7 @@ import numpy as np
 
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import Pair
+from pgcc.geometry.vectors import angles_deg
 from pgcc.lab.common import seeding
 from pgcc.lab.data.corpus import read_mono
 from pgcc.lab.scenarios.settings import RECORDED, Condition
@@ -22,12 +23,11 @@ _EXCERPTS = 4  # of each utterance
 
 def labelled_recording(scene: Scene, rendering: Rendering) -> LabelledRecording:
     """A label for each place that the talker takes."""
-    x, y, z = (scene.sources_m - scene.mics_m.mean(axis=0)).T
-    azimuth_deg, elevation_deg = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])
+    azimuth_deg, elevation_deg = angles_deg(scene.sources_m - scene.mics_m.mean(axis=0))
     edges_s = [*(rendering.starts / rendering.sample_rate), math.inf]
     labels = (
         Label(
-            azimuth_deg=azimuth_deg[place] % 360,
+            azimuth_deg=azimuth_deg[place],
             elevation_deg=elevation_deg[place],
             tdoa_s=tdoa_s,
             start_s=edges_s[place],

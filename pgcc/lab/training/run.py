@@ -1,6 +1,5 @@
 """From a task for each seed to exported models."""
 
-import json
 import shutil
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from pgcc.lab.common.storage import write_text
+from pgcc.lab.common.storage import write_json
 from pgcc.lab.training.checkpoints import AtomicCheckpointIO, Checkpoints
 from pgcc.lab.training.export import export
 from pgcc.lab.training.fit import fit
@@ -42,7 +41,7 @@ def train_and_export(
             best = AtomicCheckpointIO().load_checkpoint(checkpoints.best)
             task.module.load_state_dict(best["state_dict"])
             export(task.module.network, task.signature, task.card, path)
-            write_text(path.with_suffix(".json"), json.dumps(asdict(record), indent=1) + "\n")
+            write_json(path.with_suffix(".json"), asdict(record))
             finished.append(checkpoints.folder)
         for folder in finished:
             shutil.rmtree(folder)
