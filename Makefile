@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 PORT ?= 5000
+BASE ?= main
 PARALLEL ?= -n auto --maxprocesses 4 --dist worksteal
 READY := $(VENV)/.ready
 
@@ -10,11 +11,11 @@ export MLFLOW_DISABLE_TELEMETRY := true
 export ORT_DISABLE_TELEMETRY := 1
 
 # CORPUS is a folder of speech; without it the paper profile uses TSP. SET takes more "-S key=value".
-export CORPUS
+export CORPUS BASE
 PAPER = -S profile=paper $(SET) \
 	$(if $(CORPUS),-S corpus.source=folder -S "corpus.folder='$$CORPUS'",-S corpus.source=tsp)
 
-.PHONY: repro test test-unit lint core-check paper weights promote validate experiments ui bench bench-devices setup
+.PHONY: repro test test-unit lint core-check paper weights promote validate compare experiments ui bench bench-devices setup
 
 repro: $(READY)
 	dvc repro
@@ -37,13 +38,16 @@ paper: $(READY)
 	dvc exp run $(PAPER)
 
 weights: $(READY)
-	dvc exp run $(PAPER) train_evidence
+	dvc exp run $(PAPER) -S '~networks' -S '+networks={}' -S '~profiles.paper.limits.ratio.pgcc-cnn'
 
 promote: $(READY)
 	python -m stages.promote
 
 validate: $(READY)
 	python -m stages.validate
+
+compare: $(READY)
+	python -m stages.compare "$$BASE"
 
 experiments: $(READY)
 	dvc exp show --no-pager --only-changed --drop '(data|pgcc|reports|stages)(/.*)?$$|.*\.py$$|Created'

@@ -90,6 +90,20 @@ stages:
       ]
     outs: [data/models/evidence]
 
+  # Our network, trained further on the team's own data. Unless adapt.start is set, it does nothing.
+  adapt:
+    cmd: python -m stages.adapt
+    deps: [
+      data/bank.h5, data/corpus, data/plan/adapt,
+      stages/adapt, stages/common,
+      pgcc/lab/adaptation, pgcc/lab/augmentation, pgcc/lab/common, pgcc/lab/data,
+      pgcc/lab/evaluation, pgcc/lab/models/evidence, pgcc/lab/parallel, pgcc/lab/rooms,
+      pgcc/lab/scenarios, pgcc/lab/selection, pgcc/lab/simulation, pgcc/lab/training,
+      pgcc/api.py, pgcc/results.py, pgcc/diagnostics, pgcc/estimation, pgcc/evidence,
+      pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/tracking
+      ]
+    outs: [data/models/adapted]
+
   # Adds to the plan of each scenario and labelled folder its models and their hashes.
   select_models:
     cmd: python -m stages.select_models
@@ -124,7 +138,8 @@ stages:
       deps: [
         "data/selected/recordings/${key}.json",
         stages/common, stages/score,
-        pgcc/lab/common, pgcc/lab/evaluation, pgcc/lab/parallel, pgcc/lab/selection,
+        pgcc/lab/common, pgcc/lab/estimators.py, pgcc/lab/evaluation, pgcc/lab/parallel,
+      pgcc/lab/selection,
         pgcc/api.py, pgcc/results.py, pgcc/diagnostics, pgcc/estimation, pgcc/evidence,
         pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/tracking
         ]
@@ -138,8 +153,10 @@ stages:
       pgcc/lab/common, pgcc/lab/data, pgcc/lab/parallel, pgcc/lab/reporting, pgcc/io
       ]
     outs: [
-      data/scores.json, reports/results.csv, reports/recordings.csv, reports/tables.md,
-      reports/tables.tex, reports/report.html, reports/run.json
+      data/scores.json, reports/tables.md, reports/tables.tex, reports/report.html,
+      reports/overview.png, reports/run.json,
+      # In git, where `make compare` finds them for any commit.
+      {reports/results.csv: {cache: false}}, {reports/recordings.csv: {cache: false}}
       ]
     metrics:
       - reports/metrics.json: {cache: false}

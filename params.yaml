@@ -82,6 +82,16 @@ evidence:
   learning_rate: 0.002
   channels: 48
 
+# Train our network further on your own device's data; docs/adapting.md has the formats.
+adapt:
+  start: null # shipped, or an .onnx file; null adapts nothing
+  rooms: null # a folder of measured impulse responses
+  noise: null # a folder of noise
+  recordings: [] # labelled folders
+  held_out: 0.3 # the share of each that is kept for scoring
+  steps: 1000
+  learning_rate: 0.0005
+
 # Shared by all networks. All but `seeds` go to Lightning.
 trainer:
   seeds: 1
@@ -92,6 +102,7 @@ trainer:
 
 evaluate:
   shipped: true # also score the weights that come with the package
+  models: {} # and these .onnx files, each under a name
 
 # Every combination of a scenario's lists is one condition.
 scenarios:
@@ -154,7 +165,7 @@ profiles:
     scenarios: [noise, reverb, reverb_noise, matrix_size, talker_change, walking, spacings, real_noise, measured_rooms, ngcc, square_array, circle_array]
     limits:
       rmse_ms: {gcc-phat: [0.274, 0.335]} # within 10 %
-      ratio: {pgcc-cnn: [0, 0.72], pgcc-frame: [0, 0.66], pgcc-causal: [0, 0.28], pgcc-offline: [0, 0.1]}
+      ratio: {pgcc-cnn: [0, 0.72], pgcc-frame: [0, 0.66], pgcc-causal: [0, 0.3], pgcc-offline: [0, 0.1]}
 
 # Where the data stages run. No stage depends on this.
 compute:

@@ -12,6 +12,7 @@ from pydantic import AfterValidator
 
 from pgcc.errors import require
 from pgcc.geometry.pair import Pair
+from pgcc.lab.adaptation.sources import Adapt
 from pgcc.lab.common.settings import Distinct, FileName, Ordered, Seed, Settings
 from pgcc.lab.rooms import placement
 from pgcc.lab.rooms.room import Ring, Room
@@ -77,6 +78,7 @@ class Params(StageSettings):
     networks: dict[FileName, Network]
     train: Train
     evidence: Evidence
+    adapt: Adapt = Adapt()
     trainer: Trainer
     evaluate: Evaluate
     scenarios: dict[Name, Scenario]
@@ -128,12 +130,37 @@ def _check_references(params: Params) -> None:
 
 
 def _check_names(params: Params) -> None:
+    taken = {paths.EVIDENCE, paths.ADAPTED}
     with about("networks"):
-        require(paths.EVIDENCE not in params.networks, f"the name {paths.EVIDENCE} is taken")
+        for name in params.networks:
+            require(name not in taken, f"the name {name} is taken")
+    with about("evaluate.models"):
+        for name in params.evaluate.models:
+            require(
+                name not in {*taken, *params.networks, "pgcc", "trained"},
+                f"the name {name} is taken",
+            )
     for key in ("networks", "scenarios", "recordings"):
         names = [name.casefold() for name in getattr(params, key)]
         with about(key):  # on macOS they would share a file
             require(len(set(names)) == len(names), "two names differ only in case")
+
+
+def _check_given_models(params: Params) -> None:
+    with about("adapt.start"):
+        require(
+            params.adapt.start or not params.adapt.has_data,
+            "adapt names folders, so this must be `shipped` or an .onnx file",
+        )
+    # DVC deletes a stage's outputs before it runs the stage.
+    given = {"adapt.start": params.adapt.start}
+    given |= {f"evaluate.models.{name}": file for name, file in params.evaluate.models.items()}
+    for key, file in given.items():
+        with about(key):
+            require(
+                not (file and file.resolve().is_relative_to(paths.MODELS.resolve())),
+                f"the pipeline rewrites {paths.MODELS}; copy {file} to another folder first",
+            )
 
 
 def _check_geometry(params: Params) -> None:
@@ -157,5 +184,6 @@ def load(path: Path = paths.PARAMS) -> Params:
     params = Params.load(path)
     _check_references(params)
     _check_names(params)
+    _check_given_models(params)
     _check_geometry(params)
     return params

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from pgcc.errors import require
+from pgcc.lab.adaptation.sources import SHIPPED, input_files
 from pgcc.lab.data.corpus import audio_files
 from pgcc.lab.fingerprints import Fingerprints
 from pgcc.lab.scenarios import measured
 from pgcc.lab.scenarios.settings import RECORDED, Scenario, Setup
 from pgcc.labelled.folder import ARRAY_FILE, LABELS_FILE, read_folder
+from pgcc.models import runtime
 from stages.common import paths
 from stages.common.settings import about
 from stages.params import Params
@@ -43,39 +45,89 @@ def _speech(params: Params, hashes: Fingerprints) -> dict[str, str]:
         return {"sha256": hashes.of(params.corpus.folder, audio_files(params.corpus.folder))}
 
 
+def _responses(folder: Path) -> list[Path]:
+    with about("recorded.rooms"):
+        return [folder / pair.file for pair in measured.read_pairs(folder)]
+
+
+def _each_file(files: list[Path], hashes: Fingerprints) -> dict[str, list[str]]:
+    """By these, `select_models` keeps an adapted model from being scored on what it learned."""
+    return {"audio_sha256": sorted(set(map(hashes.of_file, files)))}
+
+
 def _simulation(params: Params, scenario: Scenario, hashes: Fingerprints) -> dict[str, Any]:
     setup = scenario.model_dump(mode="json", include=set(Setup.model_fields))
     settings = {"seed": params.seed, "setup": setup}
     if scenario.room != RECORDED:
         return settings | {"room": params.rooms[scenario.room].model_dump(mode="json")}
     folder = params.recorded.rooms
-    files = [measured.TRUTH, *(pair.file for pair in measured.read_pairs(folder))]
-    digest = hashes.of(folder, (folder / file for file in files))
+    digest = hashes.of(folder, [folder / measured.TRUTH, *_responses(folder)])
     return settings | {"room": str(folder), "rooms_sha256": digest}
 
 
 def _evaluation(params: Params, scenario: Scenario, hashes: Fingerprints) -> dict[str, Any]:
     settings = params.model_dump(mode="json", include={"seed", "signal"})
     settings["scenario"] = scenario.model_dump(mode="json")
+    audio = _responses(params.recorded.rooms) if scenario.room == RECORDED else []
     if scenario.noise == RECORDED:
-        folder = params.recorded.noise
-        settings |= {"noise": str(folder), "noise_sha256": hashes.of(folder, audio_files(folder))}
-    return settings
+        folder, noises = params.recorded.noise, audio_files(params.recorded.noise)
+        settings |= {"noise": str(folder), "noise_sha256": hashes.of(folder, noises)}
+        audio += noises
+    return settings | _each_file(audio, hashes)
 
 
 def _scoring(folder: Path, hashes: Fingerprints) -> dict[str, Any]:
     require(folder.is_dir(), f"there is no folder {folder}")
-    files = [ARRAY_FILE, LABELS_FILE, *read_folder(folder).labels]
-    digest = hashes.of(folder, (folder / file for file in files))
-    return {"folder": str(folder), "folder_sha256": digest}
+    audio = [folder / name for name in read_folder(folder).labels]
+    digest = hashes.of(folder, [folder / ARRAY_FILE, folder / LABELS_FILE, *audio])
+    return {"folder": str(folder), "folder_sha256": digest} | _each_file(audio, hashes)
 
 
-def _experiment(params: Params) -> dict[str, Any]:
+def _model(file: Path, hashes: Fingerprints) -> str:
+    require(file.is_file(), f"there is no file {file}")
+    runtime.load(file)
+    return hashes.of_file(file)
+
+
+def _adaptation(params: Params, hashes: Fingerprints) -> dict[str, Any] | None:
+    if not (start := params.adapt.start):
+        return None
+    start = paths.SHIPPED if start == Path(SHIPPED) else start
+    with about("adapt.start"):
+        digests = [_model(start, hashes)]
+        require(
+            runtime.load(start).card.kind == "evidence",
+            f"{start} is a network of the paper's kind; only our own can be adapted",
+        )
+    with about("adapt"):
+        digests += [hashes.of(folder, files) for folder, files in input_files(params.adapt)]
+    return params.model_dump(mode="json", include={"seed", "trainer"}) | {
+        "adapt": params.adapt.model_dump(mode="json") | {"start": str(start)},
+        "spacing_m": params.signal.spacing_m,
+        "inputs_sha256": digests,
+    }
+
+
+def _given_models(params: Params, hashes: Fingerprints) -> dict[str, str]:
+    digests = {}
+    for name, file in params.evaluate.models.items():
+        with about(f"evaluate.models.{name}"):
+            digests[name] = _model(file, hashes)
+    return digests
+
+
+def _experiment(params: Params, hashes: Fingerprints) -> dict[str, Any]:
     """For the report: the settings that can change a result, and what was left out."""
     settings = params.model_dump(mode="json", exclude={"compute", "profiles"}, exclude_none=True)
     settings["scenarios"] = {name: settings["scenarios"][name] for name in params.sizes.scenarios}
     sizes = params.sizes.model_dump(mode="json", exclude={"limits"})
-    return {"params": settings | {"profiles": {params.profile: sizes}}, "skipped": skipped(params)}
+    if not params.adapt.start:
+        del settings["adapt"]
+    return {
+        "params": settings | {"profiles": {params.profile: sizes}},
+        "skipped": skipped(params),
+        "shipped_sha256": hashes.of_file(paths.SHIPPED) if params.evaluate.shipped else None,
+    }
 
 
 def plan(params: Params) -> dict[Path, Any]:
@@ -87,7 +139,9 @@ def plan(params: Params) -> dict[Path, Any]:
             "scenarios": [*params.scenarios],
             "recordings": [*params.recordings],
         },
-        paths.PLAN / "experiment.json": _experiment(params),
+        paths.PLAN / "experiment.json": _experiment(params, hashes),
+        paths.PLAN / "models.json": _given_models(params, hashes),
+        paths.entry(paths.PLAN, "adapt", "settings"): _adaptation(params, hashes),
     }
     for name in params.scenarios:
         scenario = running.get(name)

@@ -72,7 +72,7 @@ class ArrayObserver:
         return PairSet(self._directions, scorers, own, method.sample_rate)
 
 
-def _free_air_pairs(
+def free_air_pairs(
     directions: Directions, speed_of_sound: float, sample_rate: int
 ) -> dict[tuple[int, int], Pair]:
     """For each two microphones, the pair in free air that has the same longest delay."""
@@ -102,7 +102,7 @@ def _require_fit(method: Method, pairs: dict[tuple[int, int], Pair], microphones
 def array_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analysis[Bearings]:
     method = options.method
     directions = directions_for(mics, options.speed_of_sound, method.sample_rate)
-    pairs = _free_air_pairs(directions, options.speed_of_sound, method.sample_rate)
+    pairs = free_air_pairs(directions, options.speed_of_sound, method.sample_rate)
     _require_fit(method, pairs, len(mics))
     require_within_frame(max(pairs.values(), key=lambda pair: pair.spacing_m), method.frame_length)
     diagnostics = ArrayDiagnostics(

@@ -6,9 +6,9 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
-from pgcc.errors import InputError
+from pgcc.errors import InputError, require
 
 _DELIMITERS = ",;\t|"
 # A column under one of these names would be ignored, though it is surely meant to count.
@@ -25,9 +25,16 @@ class Row:
     cells: dict[str, str]
     delimiter: str
 
-    def number(self, column: str, low: float, high: float, default: float) -> float:
-        """The cell's value, or ``default`` if it is empty."""
-        if not (cell := self.cells.get(column)):
+    def file(self, folder: Path) -> str:
+        """The cell ``file``, which must name one from ``folder``, with forward slashes."""
+        typed = self.cells.get("file", "")
+        name = PureWindowsPath(typed).as_posix()  # takes either kind of slash
+        require((folder / name).is_file(), f"{self.where}: there is no file {typed!r}")
+        return name
+
+    def number(self, column: str, low: float, high: float, default: float | None = None) -> float:
+        """The cell's value. Only with a ``default`` may it be empty."""
+        if not (cell := self.cells.get(column, "")) and default is not None:
             return default
         text = re.sub("[\N{MINUS SIGN}\N{EN DASH}]", "-", cell).removesuffix("\N{DEGREE SIGN}")
         # In a file of commas, "1,234" may be either number.

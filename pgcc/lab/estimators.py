@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,25 +12,41 @@ from pgcc.evidence.scorer import Evidence, Frames, Scorer
 from pgcc.geometry.pair import Pair
 
 EvidenceFunction = Callable[[Pair, int], Scorer]
-REGISTERED: dict[str, tuple[EvidenceFunction, Context]] = {}
+BASELINE = "gcc-phat"
+
+
+class Registered(NamedTuple):
+    evidence: EvidenceFunction
+    context: Context
+    about: str
+
+
+REGISTERED: dict[str, Registered] = {}
 
 
 def register(
-    name: str, context: Context = "frame"
+    name: str, context: Context = "frame", about: str | None = None
 ) -> Callable[[EvidenceFunction], EvidenceFunction]:
-    """Score a function of the pair and the frame length under this name, tracked in ``context``."""
+    """Score a function of the pair and the frame length under this name, tracked in ``context``.
+
+    The report describes it by ``about``, or else by the first line of its docstring.
+    """
 
     def add(function: EvidenceFunction) -> EvidenceFunction:
-        REGISTERED[name] = (function, context)
+        first_line = (function.__doc__ or "A registered estimator").strip().partition("\n")[0]
+        REGISTERED[name] = Registered(function, context, about or first_line.removesuffix("."))
         return function
 
     return add
 
 
-register("gcc-phat")(partial(gcc_phat, plain=True))  # the paper's baseline
-register("gcc-phat-refined")(gcc_phat)  # what users get as gcc-phat
-register("gcc-phat-causal", "causal")(gcc_phat)
-register("gcc-phat-offline", "offline")(gcc_phat)
+_TRACKED = "gcc-phat-refined with our tracker"
+register(BASELINE, about="The paper's baseline: the highest whole-sample lag of GCC-PHAT")(
+    partial(gcc_phat, plain=True)
+)
+register("gcc-phat-refined", about="The package's gcc-phat, with fractional lags")(gcc_phat)
+register("gcc-phat-causal", "causal", _TRACKED)(gcc_phat)
+register("gcc-phat-offline", "offline", _TRACKED)(gcc_phat)
 
 
 @register("zero")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from pgcc.lab.common.storage import write_text
+from pgcc.lab.common.storage import sha256, write_text
 
 _SETTLED_NS = 2 * 10**9  # a file's times are coarse, so a fresh one may change again unnoticed
 
@@ -24,7 +24,7 @@ class Fingerprints:
     def of(self, folder: Path, files: Iterable[Path]) -> str:
         """One SHA-256 for the names in ``folder`` and the contents of these files."""
         listing = sorted(
-            (file.as_posix().removeprefix(f"{folder.as_posix()}/"), self._sha256(file))
+            (file.as_posix().removeprefix(f"{folder.as_posix()}/"), self.of_file(file))
             for file in set(files)
         )
         return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
@@ -33,13 +33,12 @@ class Fingerprints:
         if self._seen != self._known:
             write_text(self._cache, json.dumps(self._seen))
 
-    def _sha256(self, file: Path) -> str:
+    def of_file(self, file: Path) -> str:
         status, name = file.stat(), str(file.absolute())
         stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         known_stamp, digest = self._known.get(name, ["", ""])
         if known_stamp != stamp:
-            with file.open("rb") as content:
-                digest = hashlib.file_digest(content, "sha256").hexdigest()
+            digest = sha256(file)
         if time.time_ns() - status.st_ctime_ns > _SETTLED_NS:
             self._seen[name] = [stamp, digest]
         return digest

@@ -92,13 +92,12 @@ def read_folder(
 
 def _file_name(folder: Path, row: Row) -> str:
     typed = row.cells.get("file", "")
-    name = PureWindowsPath(typed)  # takes either kind of slash
+    name = PureWindowsPath(typed)
     require(
         not name.anchor and ".." not in name.parts,
         f"{row.where}: the file {typed!r} must lie in the folder, and be named from there",
     )
-    require((folder / name.as_posix()).is_file(), f"{row.where}: there is no file {typed!r}")
-    return name.as_posix()
+    return row.file(folder)
 
 
 def _label(row: Row) -> Label:

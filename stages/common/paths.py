@@ -17,7 +17,8 @@ REPORTS = Path("reports")
 RUN = REPORTS / "run.json"
 SHIPPED = Path("pgcc/weights.onnx")
 
-EVIDENCE = "evidence"  # our own network's folder in MODELS
+EVIDENCE, ADAPTED = "evidence", "adapted"  # our own network's folders in MODELS
+HELD_OUT_SCORES = MODELS / ADAPTED / "held-out.json"
 
 # `dvc exp run --temp` works in a copy that it throws away; what must outlive it goes here.
 HOME = Path(os.environ.get("DVC_ROOT", ".")).resolve()

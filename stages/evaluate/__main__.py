@@ -1,6 +1,6 @@
 import json
 
-from pgcc.lab.common.storage import read_json, write_text
+from pgcc.lab.common.storage import read_json, write_json, write_text
 from stages.common import paths
 from stages.common.running import run
 
@@ -10,7 +10,7 @@ def main(name: str) -> None:
     scores = paths.entry(paths.SCORES, "scenarios", name)
     if planned is None:  # DVC still wants an output
         print("This scenario is not in this run.")
-        write_text(scores, "[]\n")
+        write_json(scores, {"rows": [], "about": {}, "left_out": {}})
         return
     # Imported late, so that a scenario that is left out costs little.
     from pgcc.lab.data.corpus import audio_files
@@ -30,8 +30,8 @@ def main(name: str) -> None:
     )
     grid = conditions(name, settings.scenario)
     with workers():
-        rows = score(grid, renderer, settings.signal, settings.networks)
-    write_text(scores, json.dumps(rows) + "\n")
+        found = score(grid, renderer, settings.signal, settings.networks)
+    write_text(scores, json.dumps(found) + "\n")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from typing import Any
 
 from pgcc.errors import require
 from pgcc.lab.checks.verdicts import Check
-from pgcc.lab.common.storage import read_json
+from pgcc.lab.common.storage import read_json, sha256
 from pgcc.lab.selection.networks import TrainedNetwork
 from stages import planning
 from stages.common import paths
@@ -30,14 +30,14 @@ def _selected_models_are_current() -> None:
     selected = [TrainedNetwork(**entry) for each in settings for entry in each["networks"]]
     for network in {network.name: network for network in selected}.values():
         require(
-            network == TrainedNetwork.of(network.name, network.files),
+            all(sha256(file) == digest for file, digest in network.sha256.items()),
             f"the model {network.name} changed after it was scored; run dvc repro",
         )
 
 
 def _gathered_scores_are_current(params: Params) -> None:
     files = [paths.entry(paths.SCORES, "scenarios", name) for name in params.sizes.scenarios]
-    rows = [row for file in files for row in read_json(file)]
+    rows = [row for file in files for row in read_json(file)["rows"]]
     require(
         rows == read_json(paths.ALL_SCORES), f"it is not what {paths.SCORES} has; run dvc repro"
     )

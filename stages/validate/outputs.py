@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pgcc.estimation.methods import CONTEXTS
 from pgcc.lab.checks import bank, corpus, features, models, recordings, results, scenes
 from pgcc.lab.checks.verdicts import Check
 from pgcc.lab.common.storage import read_json
 from pgcc.lab.data.corpus import MANIFEST, Corpus
-from pgcc.lab.evaluation.methods import scenario_methods
+from pgcc.lab.estimators import REGISTERED
 from pgcc.lab.reporting import scores
-from pgcc.lab.scenarios.recordings import pairs_of
 from pgcc.lab.scenarios.settings import Condition, conditions
 from pgcc.lab.selection.networks import TrainedNetwork
 from pgcc.labelled.folder import read_folder
@@ -72,19 +72,24 @@ def _features_and_models(params: Params) -> Iterator[Check]:
     rooms = partial(bank.check, paths.BANK, size.spacings, size.rooms)
     yield Check(paths.BANK, "rooms and labels", rooms)
     inputs = {name: paths.features(network.features) for name, network in params.networks.items()}
-    for name in (*inputs, paths.EVIDENCE):
+    for name in (*inputs, paths.EVIDENCE, *[paths.ADAPTED] * bool(params.adapt.start)):
         for path in (paths.model(name, seed) for seed in params.seeds):
             yield Check(path, "model against its inputs", partial(model, path, inputs.get(name)))
 
 
+def _selected_networks(kind: str, name: str) -> list[TrainedNetwork]:
+    selected = read_json(paths.entry(paths.SELECTED, kind, name))
+    return [TrainedNetwork(**entry) for entry in selected["networks"]]
+
+
 def _every_condition_is_scored(params: Params) -> None:
     expected = []
-    for condition in _conditions(params):
-        selected = read_json(paths.entry(paths.SELECTED, "scenarios", condition.name))
-        networks = [TrainedNetwork(**entry) for entry in selected["networks"]]
-        pairs = pairs_of(paths.test_scenes(condition.name), condition)
-        methods = scenario_methods(condition.scenario, params.signal, networks, pairs)
-        expected.append((condition, list(methods)))
+    for name, scenario in planning.selected(params).items():
+        left_out = read_json(paths.entry(paths.SCORES, "scenarios", name))["left_out"]
+        contexts = ["offline"] if scenario.excerpt_samples else CONTEXTS
+        networks = results.estimator_names(_selected_networks("scenarios", name), contexts)
+        due = [each for each in (*REGISTERED, *networks) if each not in left_out]
+        expected += [(condition, due) for condition in conditions(name, scenario)]
     results.scores(read_json(paths.ALL_SCORES), expected)
 
 
@@ -118,8 +123,7 @@ def _real_recordings(params: Params) -> Iterator[Check]:
     files = {name: paths.entry(paths.SCORES, "recordings", name) for name in params.recordings}
 
     def complete(name: str) -> None:
-        selected = read_json(paths.entry(paths.SELECTED, "recordings", name))
-        networks = [entry["name"] for entry in selected["networks"]]
+        networks = results.estimator_names(_selected_networks("recordings", name), CONTEXTS)
         labelled = read_folder(params.recordings[name]).labels
         recordings.scores(read_json(files[name]), labelled, networks)
 
@@ -127,7 +131,7 @@ def _real_recordings(params: Params) -> Iterator[Check]:
         return {name: read_json(file) for name, file in files.items()}
 
     def table(path: Path) -> None:
-        recordings.csv_file(path, folders(), {"corpus": _speech().name, "profile": params.profile})
+        recordings.csv_file(path, folders())
 
     def summary(path: Path) -> None:
         recordings.summary(read_json(path)["recordings"], folders())

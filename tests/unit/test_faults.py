@@ -7,7 +7,7 @@ import pytest
 import soundfile
 
 import pgcc
-from pgcc.lab.augmentation.bank import diffuse
+from pgcc.lab.rooms.acoustics import diffuse
 from tests.signals import METHODS, RATE, assert_finds, delayed, in_blocks, planted
 
 AUDIO = planted(3.3)

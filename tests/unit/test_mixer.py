@@ -8,7 +8,7 @@ from pgcc.lab.augmentation.mixing import Mixer
 from pgcc.lab.augmentation.pool import SoundPool
 from pgcc.lab.augmentation.settings import Augmentation
 from pgcc.lab.common import seeding
-from pgcc.lab.rooms.acoustics import LEAD
+from pgcc.lab.rooms.acoustics import LEAD, diffuse
 from tests.signals import RATE, speech
 
 LAGS = np.array([-7, -2, 3, 8])
@@ -152,7 +152,7 @@ def test_clips_depend_on_their_name_and_not_on_what_was_mixed_before(voice):
 def test_diffuse_noise_has_the_coherence_of_sound_from_all_around():
     hz = np.array([0, 343 / 0.8, 343 / 0.4])  # 0.2 m is no, a quarter and half a wavelength
     independent = np.random.default_rng(0).standard_normal((2, 20_000, 3))
-    first, second = bank.diffuse(independent, hz, spacing_m=0.2)
+    first, second = diffuse(independent, hz, spacing_m=0.2)
     assert np.mean(first * second, axis=0) == pytest.approx([1, 2 / np.pi, 0], abs=0.03)
     assert np.mean(first**2, axis=0) == pytest.approx(1, abs=0.04)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy import fft, special
+from scipy import fft
 
 from pgcc._types import Array
 from pgcc.geometry import pair as geometry
@@ -58,17 +58,6 @@ def spacings_m(count: int) -> Array:
     density = 1 + 3 * np.exp(-0.5 * ((scale - np.log(0.19)) / 0.4) ** 2)
     share = np.cumsum(density) - density[0]
     return np.asarray(np.exp(np.interp(np.linspace(0, 1, count), share / share[-1], scale)))
-
-
-def diffuse(independent: Array, hz: Array, spacing_m: float, *, level_field: bool = False) -> Array:
-    """Mix two independent spectra to the coherence of sound from all around, or in a plane."""
-    turns = 2 * hz * spacing_m / SPEED_OF_SOUND
-    coherence = (special.j0(np.pi * turns) if level_field else np.sinc(turns)).astype(np.float32)
-    common, opposed = (
-        np.sqrt((1 + coherence) / 2) * independent[0],
-        np.sqrt((1 - coherence) / 2) * independent[1],
-    )
-    return np.stack([common + opposed, common - opposed])
 
 
 def _place_pair(size: Array, spacing_m: float, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -144,6 +133,11 @@ def _high_passed(spectrum: Array, cut_off_hz: float) -> Array:
     return np.asarray(spectrum * _HZ**2 / (_HZ**2 + cut_off_hz**2))
 
 
+def unit_energy(response: Array) -> Array:
+    """``(2, TAPS)``, scaled so that speech keeps about its power."""
+    return np.asarray(response / np.sqrt(np.mean(np.abs(fft.rfft(response)[:, _HZ > 100]) ** 2)))
+
+
 def _random_room(spacing_m: float, rng: np.random.Generator) -> tuple[Array, float]:
     """A response ``(2, TAPS)`` of unit energy that starts at the direct sound, and its delay."""
     real_spacing_m = spacing_m * np.clip(rng.normal(1, _SPACING_ERROR), *_SPACING_LIMITS)
@@ -153,7 +147,8 @@ def _random_room(spacing_m: float, rng: np.random.Generator) -> tuple[Array, flo
     images, gains = _image_sources(size, talker, rt60_s, rng, ideal=ideal)
     response, end = _early_response(size, mics, images, gains)
     if rt60_s:
-        noise = diffuse(fft.rfft(rng.standard_normal((2, TAPS))), _HZ, spacing_m, level_field=ideal)
+        white = fft.rfft(rng.standard_normal((2, TAPS)))
+        noise = acoustics.diffuse(white, _HZ, spacing_m, level_field=ideal)
         response[:, end:] += _tail(response[:, :end], fft.irfft(noise), rt60_s)
     spectrum = _high_passed(fft.rfft(response), _HIGH_PASS_HZ)
     response = fft.irfft(spectrum)
@@ -161,17 +156,16 @@ def _random_room(spacing_m: float, rng: np.random.Generator) -> tuple[Array, flo
         high = fft.irfft(_high_passed(spectrum, rng.uniform(1500, 6000)))
         response -= high * (1 - 10 ** (-3 * _TIME_S * rng.uniform(0, 1.5) / rt60_s))
     response[:, -_FADE_OUT:] *= np.linspace(1, 0, _FADE_OUT)
-    response /= np.sqrt(np.mean(np.abs(fft.rfft(response)[:, _HZ > 100]) ** 2))
-    return response, float(geometry.tdoa_s(talker, mics, SPEED_OF_SOUND))
+    return unit_energy(response), float(geometry.tdoa_s(talker, mics, SPEED_OF_SOUND))
 
 
-def _group(spacing_m: float, rooms: int, seed: int) -> tuple[Array, Array]:
+def simulate(spacing_m: float, rooms: int, seed: int) -> Rooms:
     drawn = (
         _random_room(spacing_m, seeding.generator(seed, "bank", spacing_m, index))
         for index in range(rooms)
     )
     responses, delays = zip(*drawn, strict=True)
-    return np.array(responses, np.float16), np.array(delays)
+    return Rooms(spacing_m, np.array(responses, np.float16), np.array(delays))
 
 
 def write(path: Path, spacings: int, rooms: int, seed: int) -> None:
@@ -182,8 +176,8 @@ def write(path: Path, spacings: int, rooms: int, seed: int) -> None:
         responses = file.create_dataset("responses", (spacings, rooms, 2, TAPS), np.float16)
         delays = file.create_dataset("tdoa_s", (spacings, rooms), float)
         tasks = [(float(spacing_m), rooms, seed) for spacing_m in grid]
-        for index, group in enumerate(fan_out(_group, tasks, "random rooms")):
-            responses[index], delays[index] = group
+        for index, group in enumerate(fan_out(simulate, tasks, "random rooms")):
+            responses[index], delays[index] = group.responses, group.tdoa_s
 
 
 def read(path: Path) -> list[Rooms]:

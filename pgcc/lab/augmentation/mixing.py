@@ -8,9 +8,10 @@ from scipy import fft
 from pgcc._types import Array
 from pgcc.features.spectra import split_frames
 from pgcc.geometry.pair import FRAME_LENGTH
-from pgcc.lab.augmentation.bank import Rooms, diffuse
+from pgcc.lab.augmentation.bank import Rooms
 from pgcc.lab.augmentation.microphones import through_microphones
 from pgcc.lab.augmentation.pool import SoundPool
+from pgcc.lab.augmentation.recorded import RecordedNoise
 from pgcc.lab.augmentation.settings import Augmentation
 from pgcc.lab.augmentation.signals import (
     CLIP,
@@ -22,7 +23,7 @@ from pgcc.lab.augmentation.signals import (
     gain,
     random_gain,
 )
-from pgcc.lab.rooms.acoustics import LEAD
+from pgcc.lab.rooms.acoustics import LEAD, diffuse
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Mixer:
 
     pool: SoundPool
     settings: Augmentation
+    recorded: RecordedNoise | None = None
 
     def clips(self, rooms: Rooms, count: int, rng: np.random.Generator) -> Clips:
         """Each in another of the rooms, as far as they go."""
@@ -82,13 +84,18 @@ class Mixer:
         """Noise at a random level, and whether it is ambient and not white."""
         settings = self.settings.noise
         snr_db, noise = self._snr_db(rng), self.pool.white(2, rng)
+        if self.recorded and rng.random() < settings.recorded_chance:
+            noise = noise * random_gain(settings.sensor_noise_db, rng)
+            noise += self.recorded.at_pair(CLIP, _elsewhere(rooms, room, rng), rng)
+            snr_db = max(snr_db, rng.uniform(*settings.lowest_interferer_snr_db))
+            return noise * gain(-snr_db), True
         ambient = rng.random() < settings.ambient_chance
         if ambient:
             noise = self._background(noise, rooms.spacing_m, rng)
             if rng.random() < settings.interferer_chance:
-                elsewhere = (room + int(rng.integers(1, len(rooms)))) % len(rooms)
+                elsewhere = _elsewhere(rooms, room, rng)
                 noise = noise * random_gain(settings.background_db, rng)
-                noise += _in_room(fft.rfft(self.pool.interferer(rng)), rooms.responses[elsewhere])
+                noise += _in_room(fft.rfft(self.pool.interferer(rng)), elsewhere)
                 snr_db = max(snr_db, rng.uniform(*settings.lowest_interferer_snr_db))
         return noise * gain(-snr_db), ambient
 
@@ -127,6 +134,10 @@ class Mixer:
             limit = np.float32(np.abs(audio).max() * rng.uniform(*faults.clipping_level))
             audio = np.clip(audio, -limit, limit)
         return audio
+
+
+def _elsewhere(rooms: Rooms, room: int, rng: np.random.Generator) -> Array:
+    return np.asarray(rooms.responses[(room + int(rng.integers(1, len(rooms)))) % len(rooms)])
 
 
 def _in_room(spectrum: Array, response: Array) -> Array:

@@ -26,6 +26,7 @@ class Noise:
     # (share of the clips, range): buried speech, the usual, and a studio.
     snr_db: tuple[tuple[float, Range], ...] = ((0.27, (-17, 5)), (0.68, (0, 35)), (0.05, (35, 70)))
     ambient_chance: float = 0.5
+    recorded_chance: float = 0.6  # of a team's own noise in place of either, when adapting to it
 
     # The rest is about ambient clips. Their background is coloured noise.
     diffuse_chance: float = 0.7  # it comes from all around; else the channels are independent

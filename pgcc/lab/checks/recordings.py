@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from pgcc.errors import require
-from pgcc.estimation.methods import CONTEXTS
 from pgcc.lab.evaluation import peers
 from pgcc.lab.evaluation.folders import CLASSICAL
 from pgcc.lab.reporting import markup, recordings
@@ -15,8 +14,7 @@ _RANGES = {"error_deg": 180, "summary_error_deg": 180, "missed": 1, "false": 1, 
 
 def scores(found: dict[str, Any], files: Iterable[str], networks: Iterable[str]) -> None:
     """Each estimator is there once for each file and for all, with figures that can be true."""
-    families = [*(name for name in networks if name not in found["left_out"]), *peers.ALGORITHMS]
-    estimators = [CLASSICAL, *(f"{name}-{context}" for name in families for context in CONTEXTS)]
+    estimators = {CLASSICAL, *networks, *peers.ABOUT} - found["left_out"].keys()
     keys = [(row["file"], row["estimator"]) for row in found["rows"]]
     require(len(set(keys)) == len(keys), "a row is there twice")
     expected = {(file, name) for file in (None, *files) for name in estimators}
@@ -28,9 +26,12 @@ def scores(found: dict[str, Any], files: Iterable[str], networks: Iterable[str])
             require(0 <= (row[name] or 0) <= most, f"the row {key} has {name} = {row[name]}")
 
 
-def csv_file(path: Path, folders: dict[str, Any], origin: dict[str, str]) -> None:
-    expected = markup.csv(recordings.recording_table(folders).assign(**origin))
-    require(path.read_text(encoding="utf-8") == expected, "it is not what the scores give")
+def csv_file(path: Path, folders: dict[str, Any]) -> None:
+    """Its lines start with the scores, and end with where those are from."""
+    expected = markup.csv(recordings.recording_table(folders)).splitlines()
+    found = path.read_text(encoding="utf-8").splitlines()
+    same = (line.startswith(f"{due},") for line, due in zip(found, expected, strict=False))
+    require(len(found) == len(expected) and all(same), "it is not what the scores give")
 
 
 def summary(found: dict[str, Any], folders: dict[str, Any]) -> None:

@@ -2,6 +2,7 @@
 
 import csv
 import math
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ import numpy as np
 from pgcc.errors import require
 from pgcc.lab.reporting import paper, report
 from pgcc.lab.scenarios.settings import Condition
+from pgcc.lab.selection.networks import TrainedNetwork
+from pgcc.models import runtime
 
 _COMPARED = (
     "snr_db",
@@ -21,6 +24,15 @@ _COMPARED = (
     "missed_speech",
     "warned",
 )
+
+
+def estimator_names(networks: Iterable[TrainedNetwork], contexts: Iterable[str]) -> list[str]:
+    """Under which these must be scored, or be named as left out."""
+    names = []
+    for network in networks:
+        is_ours = runtime.load(network.files[0]).card.kind == "evidence"
+        names += [f"{network.name}-{each}" for each in contexts] if is_ours else [network.name]
+    return names
 
 
 def scores(rows: list[dict[str, Any]], expected: list[tuple[Condition, list[str]]]) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from pgcc.errors import blaming, require
 from pgcc.geometry import pair as geometry
+from pgcc.geometry.limits import STRETCH
 from pgcc.lab.data.corpus import Corpus
 from pgcc.lab.rooms import acoustics
 from pgcc.lab.rooms.room import Room
@@ -29,7 +30,7 @@ def _check_scene(scene: Scene, allowed: set[str]) -> None:
         "its responses are empty or not finite",
     )
     require(set(scene.files) <= allowed, f"its speech {list(scene.files)} is from another split")
-    slack = 1.1 if math.isnan(scene.rt60_s) else 1 + 1e-9  # a measured spacing is never exact
+    slack = STRETCH if math.isnan(scene.rt60_s) else 1 + 1e-9  # a measured pair may be on a body
     reach_s = slack * scene.spacing_m / scene.speed_of_sound
     require(np.all(np.abs(scene.tdoa_s) <= reach_s), "its label is beyond what the spacing allows")
     if not math.isnan(scene.rt60_s):

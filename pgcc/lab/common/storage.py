@@ -1,5 +1,6 @@
 """Atomic writes, and HDF5 files that say what they are."""
 
+import hashlib
 import io
 import json
 import os
@@ -40,6 +41,11 @@ def write_json(path: Path, content: object) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class _DeferredErrorFile(io.FileIO):

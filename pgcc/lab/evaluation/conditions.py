@@ -3,24 +3,36 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import Pair
 from pgcc.lab.evaluation import metrics
-from pgcc.lab.evaluation.methods import scenario_methods
+from pgcc.lab.evaluation.candidates import described
+from pgcc.lab.evaluation.methods import excerpt_ms, frame_ms, scenario_candidates
 from pgcc.lab.evaluation.seeds import over_seeds
 from pgcc.lab.evaluation.trials import Trial, array_trial, pair_trial, peer_trials
 from pgcc.lab.parallel.tasks import fan_out
-from pgcc.lab.scenarios.recordings import Renderer, pairs_of
+from pgcc.lab.scenarios.recordings import Renderer
 from pgcc.lab.scenarios.settings import Condition
 from pgcc.lab.selection.networks import TrainedNetwork
-from pgcc.lab.simulation.scenes import scene_counts
+from pgcc.lab.simulation.scenes import read_scenes, scene_counts
 from pgcc.lab.simulation.settings import Signal
 
 _SCENES_PER_TASK = 10
 _SCATTER_POINTS = 400  # frames of each estimator that are kept for the report's scatter plot
 
-Outcome = tuple[str, str, int, Trial]  # estimator, context, training seed, and its trial
+Microphones = set[Pair] | MicArray
+
+
+class _Estimator(NamedTuple):
+    name: str
+    context: str
+    frame_ms: float
+
+
+Outcome = tuple[_Estimator, int, Trial]  # with the training seed
 
 
 def _run(
@@ -29,20 +41,28 @@ def _run(
     renderer: Renderer,
     signal: Signal,
     networks: Sequence[TrainedNetwork],
-    pairs: set[Pair],
+    microphones: Microphones,
 ) -> list[Outcome]:
     scenario, outcomes = condition.scenario, list[Outcome]()
-    methods = scenario_methods(scenario, signal, networks, pairs)
+    candidates = scenario_candidates(scenario, signal, networks, microphones)
+    scored, excerpt = (
+        [each for each in candidates if not each.left_out],
+        excerpt_ms(scenario, signal),
+    )
     for recording in renderer.recordings(condition, span):
-        for name, seeds in methods.items():
-            for seed, method in enumerate(seeds):
+        for candidate in scored:
+            for seed, method in enumerate(candidate.seeds):
                 trial = (array_trial if scenario.ring else pair_trial)(method, recording)
-                if scenario.excerpt_samples:  # one answer for the excerpt
-                    outcomes.append((name, "excerpt", seed, trial.last_frame()))
-                else:
-                    outcomes.append((name, method.context, seed, trial))
+                estimator = _Estimator(candidate.name, method.context, frame_ms(method))
+                if excerpt:  # one answer for the excerpt
+                    estimator = _Estimator(candidate.name, "excerpt", excerpt)
+                    trial = trial.last_frame()
+                outcomes.append((estimator, seed, trial))
         if scenario.ring:
-            outcomes += [(name, how, 0, trial) for name, how, trial in peer_trials(recording)]
+            outcomes += [
+                (_Estimator(name, context, round(1e3 * trial.frame_s, 1)), 0, trial)
+                for name, context, trial in peer_trials(recording)
+            ]
     return outcomes
 
 
@@ -69,22 +89,33 @@ def _scatter_points(condition: Condition, trials: list[Trial]) -> list[list[floa
 def _rows(
     condition: Condition, outcomes: list[Outcome], sample_rate: int, speed_of_sound: float
 ) -> Iterator[dict[str, Any]]:
-    trials: dict[tuple[str, str], dict[int, list[Trial]]] = defaultdict(lambda: defaultdict(list))
-    for name, context, seed, trial in outcomes:
-        trials[name, context][seed].append(trial)
-    for (name, context), seeds in trials.items():
+    trials: dict[_Estimator, dict[int, list[Trial]]] = defaultdict(lambda: defaultdict(list))
+    for estimator, seed, trial in outcomes:
+        trials[estimator][seed].append(trial)
+    for estimator, seeds in trials.items():
         runs = [_figures(condition, run, sample_rate, speed_of_sound) for run in seeds.values()]
         yield {
             "scenario": condition.name,
-            "estimator": name,
+            "estimator": estimator.name,
             "snr_db": condition.snr_db,
             "rt60_s": condition.rt60_s,
             "spacing_m": condition.spacing_m,
-            "context": context,
+            "context": estimator.context,
+            "frame_ms": estimator.frame_ms,
+            "sample_rate": sample_rate,
             **over_seeds(runs),
             "rmse_by_seed_ms": [run.get("rmse_ms") for run in runs] if len(runs) > 1 else None,
             "points": _scatter_points(condition, seeds[0]),
         }
+
+
+def _microphones(scenes: Path, condition: Condition) -> tuple[Microphones, float]:
+    """The ring, or the pair of each scene; and the speed of sound."""
+    first = next(read_scenes(scenes, condition.group))
+    if condition.scenario.ring:
+        return MicArray(first.mics_m), first.speed_of_sound
+    stored = read_scenes(scenes, condition.group)
+    return {Pair(each.spacing_m, each.speed_of_sound) for each in stored}, first.speed_of_sound
 
 
 def score(
@@ -92,14 +123,17 @@ def score(
     renderer: Renderer,
     signal: Signal,
     networks: Sequence[TrainedNetwork],
-) -> list[dict[str, Any]]:
-    """A row for each condition and estimator."""
+) -> dict[str, Any]:
+    """``rows`` has one for each condition and estimator, and ``about`` says what each estimator is.
+
+    ``left_out`` has the reason for each estimator that lacks a row somewhere.
+    """
     by_group = {condition.group: condition for condition in conditions}
-    pairs = {group: pairs_of(renderer.scenes, condition) for group, condition in by_group.items()}
+    setups = {group: _microphones(renderer.scenes, each) for group, each in by_group.items()}
     starts = range(0, max(scene_counts(renderer.scenes).values()), _SCENES_PER_TASK)
     shared = (renderer, signal, [network.absolute() for network in networks])
     tasks = [
-        (condition, slice(start, start + _SCENES_PER_TASK), *shared, pairs[condition.group])
+        (condition, slice(start, start + _SCENES_PER_TASK), *shared, setups[condition.group][0])
         for condition in conditions
         for start in starts
     ]
@@ -107,6 +141,12 @@ def score(
     rows: list[dict[str, Any]] = []
     for condition, parts in groupby(results, key=lambda result: result[0]):
         outcomes = [outcome for _, part in parts for outcome in part]
-        speed_of_sound = next(iter(pairs[condition.group])).speed_of_sound
-        rows += _rows(condition, outcomes, signal.sample_rate, speed_of_sound)
-    return rows
+        rows += _rows(condition, outcomes, signal.sample_rate, setups[condition.group][1])
+
+    scenario = conditions[0].scenario
+    candidates = [
+        candidate
+        for microphones, _ in setups.values()
+        for candidate in scenario_candidates(scenario, signal, networks, microphones)
+    ]
+    return {"rows": rows} | described(candidates, with_peers=bool(scenario.ring))

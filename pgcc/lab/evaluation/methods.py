@@ -1,33 +1,72 @@
 """Which estimators are scored in a scenario."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from pgcc.errors import InputError
+from pgcc.errors import require
 from pgcc.estimation.methods import CONTEXTS, Method
+from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import Pair
-from pgcc.lab.estimators import REGISTERED
-from pgcc.lab.evaluation.networks import Methods, network_methods
+from pgcc.lab.estimators import BASELINE, REGISTERED
+from pgcc.lab.evaluation.candidates import Candidate, registered
+from pgcc.lab.evaluation.networks import network_candidates
 from pgcc.lab.scenarios.settings import Scenario
 from pgcc.lab.selection.networks import TrainedNetwork
 from pgcc.lab.simulation.settings import Signal
 
 
-def scenario_methods(
-    scenario: Scenario, signal: Signal, networks: Sequence[TrainedNetwork], pairs: set[Pair]
-) -> Methods:
-    """Each estimator that suits the scenario and fits all of these ``pairs``."""
-    excerpt = scenario.excerpt_samples
-    found: Methods = {
-        name: [Method(evidence, context, signal.sample_rate, excerpt or signal.frame_length)]
-        for name, (evidence, context) in REGISTERED.items()
-        if not scenario.ring and (context == "frame" or not excerpt)
-    }
+def frame_ms(method: Method) -> float:
+    return round(1e3 * method.frame_length / method.sample_rate, 1)
+
+
+def _matching_baselines(candidates: list[Candidate], sample_rate: int) -> list[Candidate]:
+    """A network keeps the frames that it trained on, so the baseline is also run on those."""
+    first = next(each for each in candidates if each.name == BASELINE)
+    others = {frame_ms(each.method) for each in candidates} - {frame_ms(first.method)}
+    return [
+        Candidate(
+            f"{BASELINE}-{ms:g}ms",
+            f"{first.about}, on frames of {ms:g} ms",
+            registered(BASELINE, sample_rate, round(ms * sample_rate / 1e3)).seeds,
+        )
+        for ms in sorted(others)
+    ]
+
+
+def _for_excerpts(candidate: Candidate, excerpt_ms: float) -> Candidate:
+    method = candidate.method
+    if method.needs_speech:
+        too_short = excerpt_ms < frame_ms(method)
+        return candidate.unless("an excerpt is shorter than its frame" if too_short else None)
+    if method.context != "frame":
+        return candidate.unless("an excerpt is one frame, so there is nothing to track")
+    is_one_frame = excerpt_ms == frame_ms(method)
+    return candidate.unless(None if is_one_frame else "its frame is not one excerpt")
+
+
+def excerpt_ms(scenario: Scenario, signal: Signal) -> float | None:
+    samples = scenario.excerpt_samples
+    return samples and round(1e3 * samples / signal.sample_rate, 1)
+
+
+def scenario_candidates(
+    scenario: Scenario,
+    signal: Signal,
+    networks: Sequence[TrainedNetwork],
+    microphones: set[Pair] | MicArray,
+) -> list[Candidate]:
+    """Every estimator. Those that do not suit the scenario or its ``microphones`` say why."""
+    excerpt, rate = excerpt_ms(scenario, signal), signal.sample_rate
+    length = scenario.excerpt_samples or signal.frame_length
+    found = [registered(name, rate, length) for name in REGISTERED]
     for network in networks:
-        contexts = CONTEXTS[-1:] if excerpt else CONTEXTS
-        added = network_methods(network, contexts, for_array=bool(scenario.ring))
-        for name, seeds in added.items():
-            if name in found:
-                raise InputError(f"two estimators are named {name}")
-            if all(seeds[0].fits(pair) for pair in pairs):
-                found[name] = seeds
+        found += network_candidates(network, CONTEXTS[-1:] if excerpt else CONTEXTS)
+    if isinstance(microphones, MicArray):
+        found = [each.for_array(microphones) for each in found]
+    elif excerpt:
+        found = [_for_excerpts(each.for_pairs(microphones), excerpt) for each in found]
+    else:
+        found = [each.for_pairs(microphones) for each in found + _matching_baselines(found, rate)]
+    name, count = Counter(each.name for each in found).most_common(1)[0]
+    require(count == 1, f"two estimators are named {name}")
     return found

@@ -1,16 +1,23 @@
 """From each frame's answer and truth to a condition's figures. What is undefined is NaN."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pgcc._types import Array
 from pgcc.geometry.vectors import wrapped
-from pgcc.lab.common import seeding
+from pgcc.lab.evaluation import intervals
 from pgcc.lab.evaluation.trials import PER_FRAME, Trial
+from pgcc.labelled.scoring import Score, overall
 
 Figures = dict[str, float]
-_RESAMPLINGS = 1000
+_BOUNDED = {  # the figures that get an interval, and the names of its ends
+    "error_deg": ("error_low_deg", "error_high_deg"),
+    **{name: (f"{name}_low", f"{name}_high") for name in ("missed", "false", "warned")},
+}
 
 
 def frame_table(trials: Sequence[Trial]) -> pd.DataFrame:
@@ -26,14 +33,13 @@ def _rms(error: "pd.Series[float]") -> float:
     return float(np.sqrt((error**2).mean()))
 
 
-def _rmse_interval(frames: pd.DataFrame, error: "pd.Series[float]") -> tuple[float, float]:
-    """95 % bootstrap interval. It resamples utterances, since their frames are not independent."""
-    squared = (error**2).groupby(frames["utterance"], sort=False)
-    sums, counts = squared.sum().to_numpy(), squared.size().to_numpy()
-    draws = seeding.generator("bootstrap").integers(len(counts), size=(_RESAMPLINGS, len(counts)))
-    resampled = np.sqrt(sums[draws].sum(axis=1) / counts[draws].sum(axis=1))
-    low, high = np.percentile(resampled, [2.5, 97.5])
-    return float(low), float(high)
+def _mean_interval(values: "pd.Series[Any]", utterance: "pd.Series[str]") -> Array:
+    """Of the mean of ``values``, which may cover only some of the rows of ``utterance``."""
+    if values.empty:
+        return np.full(2, np.nan)
+    sums = values.astype(float).groupby(utterance, sort=False).agg(["sum", "size"])
+    total, count = intervals.resampled_totals(sums.to_numpy()).T
+    return np.array(intervals.bounds(total / count))
 
 
 def _default_settings(
@@ -43,12 +49,19 @@ def _default_settings(
 
     Simulated microphones are healthy, so every warning counts against the estimator.
     """
-    heard = frames["active"][frames["speech"]].mean()
+    missed = ~frames["active"][frames["speech"]]
+    warned = pd.Series([bool(trial.warned) for trial in trials])
+    missed_low, missed_high = _mean_interval(missed, frames["utterance"])
+    warned_low, warned_high = _mean_interval(warned, pd.Series([t.utterance for t in trials]))
     return {
-        "speech_active": heard,
-        "missed_speech": 1 - heard,
+        "speech_active": 1 - missed.mean(),
+        "missed_speech": missed.mean(),
+        "missed_speech_low": missed_low,
+        "missed_speech_high": missed_high,
         "within_two_std": (error.abs() <= 2 * frames["spread"])[frames["active"]].mean(),
-        "warned": float(np.mean([bool(trial.warned) for trial in trials])),
+        "warned": warned.mean(),
+        "warned_low": warned_low,
+        "warned_high": warned_high,
     }
 
 
@@ -56,7 +69,7 @@ def delay_metrics(trials: Sequence[Trial], sample_ms: float, speed_of_sound: flo
     """Errors pooled over all frames, active or not, unless their name says active."""
     frames = frame_table(trials)
     error, active = frames["answer"] - frames["truth"], frames["active"]
-    low, high = _rmse_interval(frames, error)
+    low, high = np.sqrt(_mean_interval(error**2, frames["utterance"]))
     return {
         "frames": len(frames),
         "rmse_ms": _rms(error),
@@ -86,7 +99,14 @@ def latency_metrics(trials: Sequence[Trial], sample_ms: float) -> Figures:
 def azimuth_metrics(trials: Sequence[Trial]) -> Figures:
     frames = frame_table(trials)
     error = pd.Series(np.abs(wrapped((frames["answer"] - frames["truth"]).to_numpy())))
-    figures = {"frames": int(frames["compared"].sum()), "mae_deg": error[frames["compared"]].mean()}
+    compared = error[frames["compared"]]
+    low, high = _mean_interval(compared, frames["utterance"])
+    figures = {
+        "frames": len(compared),
+        "mae_deg": compared.mean(),
+        "mae_low_deg": low,
+        "mae_high_deg": high,
+    }
     if trials[0].warned is None:
         return figures
     return figures | {
@@ -94,3 +114,13 @@ def azimuth_metrics(trials: Sequence[Trial]) -> Figures:
         "active_mae_deg": error[frames["active"]].mean(),
         **_default_settings(trials, frames, error),
     }
+
+
+def pooled_figures(files: Sequence[Score]) -> Figures:
+    """The figures over these files, with intervals."""
+    totals = intervals.resampled_totals(np.array([astuple(score) for score in files]))
+    resampled = pd.DataFrame([Score(*total).figures() for total in totals.tolist()])
+    figures = overall(files).figures()
+    for name, ends in _BOUNDED.items():
+        figures |= zip(ends, intervals.bounds(resampled[name].to_numpy()), strict=True)
+    return figures

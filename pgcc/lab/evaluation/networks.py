@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from pgcc._types import Context
-from pgcc.estimation.methods import CONTEXTS, Method, from_model
+from pgcc.estimation.methods import CONTEXTS, from_model
 from pgcc.evidence.scorer import Evidence, Frames, Scorer
 from pgcc.geometry.pair import Pair
+from pgcc.lab.evaluation.candidates import Candidate
 from pgcc.lab.selection.networks import TrainedNetwork
 
-Methods = dict[str, list[Method]]  # by estimator
 _CACHED_BATCHES = 256
 
 
@@ -34,18 +34,21 @@ def _cached(evidence: Callable[[Pair, int], Scorer]) -> Callable[[Pair, int], Sc
     return scorer
 
 
-def network_methods(
-    network: TrainedNetwork, contexts: Sequence[Context] = CONTEXTS, *, for_array: bool
-) -> Methods:
-    """A network of our kind is ``<name>-<context>`` in each context.
-
-    One of the paper's kind keeps its name. It gives only a delay, which is no use to an array.
-    """
+def network_candidates(
+    network: TrainedNetwork, contexts: Sequence[Context] = CONTEXTS
+) -> list[Candidate]:
+    """A network of our kind is ``<name>-<context>`` in each context; one of the paper's kind
+    keeps its name."""
     seeds = [from_model(file, "frame", untouched=True) for file in network.files]
     if not seeds[0].needs_speech:
-        return {} if for_array else {network.name: seeds}
+        return [Candidate(network.name, network.about, seeds, network.barred)]
     seeds = [replace(seed, evidence=_cached(seed.evidence)) for seed in seeds]
-    return {
-        f"{network.name}-{context}": [replace(seed, context=context) for seed in seeds]
+    return [
+        Candidate(
+            f"{network.name}-{context}",
+            network.about,
+            [replace(seed, context=context) for seed in seeds],
+            network.barred,
+        )
         for context in contexts
-    }
+    ]

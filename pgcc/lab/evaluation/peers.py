@@ -3,6 +3,7 @@
 import numpy as np
 
 from pgcc._types import Array, Context
+from pgcc.estimation.methods import CONTEXTS
 from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE
 from pgcc.geometry.vectors import angles_deg, unit_vectors
 from pgcc.io.alignment import Aligner
@@ -10,6 +11,11 @@ from pgcc.labelled.recording import LabelledRecording
 from pgcc.results import Bearings
 
 ALGORITHMS = {"srp-phat": "SRP", "normmusic": "NormMUSIC"}
+ABOUT = {
+    f"{name}-{context}": f"pyroomacoustics' {title}, with no gate"
+    for name, title in zip(ALGORITHMS, ("SRP-PHAT", "NormMUSIC"), strict=True)
+    for context in CONTEXTS
+}
 FRAME_S = FRAME_LENGTH / SAMPLE_RATE
 _GRID_STEP_DEG = 1
 _WINDOW_S = 0.016

@@ -1,11 +1,14 @@
-"""The report's figures, as SVG text."""
+"""The report's figures, as SVG text. Each is narrow enough to read on a phone."""
 
 import io
+import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pgcc.lab.common.storage import open_hdf5
@@ -16,7 +19,12 @@ from pgcc.lab.reporting.scores import AXES, Curves
 matplotlib.rcParams.update(
     {"text.parse_math": False, "svg.hashsalt": "pgcc", "svg.fonttype": "none", "font.size": 9}
 )
-_DASHES = {"causal": "--", "offline": ":"}
+MOST_SERIES = 5
+_WIDTH_IN = 3.7  # on a 390 px screen, its text is then 12 px high
+_TITLE_CHARACTERS = 42
+_SUFFIXES = ("-frame", "-causal", "-offline")
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00")  # Okabe and Ito's
+_MARKERS = "os^Dv"
 
 
 def _svg(figure: Figure) -> str:
@@ -25,61 +33,92 @@ def _svg(figure: Figure) -> str:
     return out.getvalue()[out.getvalue().index("<svg") :]
 
 
-def curves_figure(curves: Curves) -> str:
-    """A colour a family of estimators, and a line style a context."""
-    figure = Figure(figsize=(6.6, 3.6), layout="constrained")
-    axes, families = figure.subplots(), dict[str, str]()
-    for name, line in curves.lines.items():
-        family = name.removesuffix("-frame").removesuffix("-causal").removesuffix("-offline")
-        family = "gcc-phat-refined" if family == paper.BASELINE != name else family
-        colour = families.setdefault(family, f"C{len(families)}")
-        axes.plot(
-            list(line),
-            list(line.values()),
-            _DASHES.get(name.rpartition("-")[2], "-"),
-            color=colour,
-            label=name,
-        )
-        if published := curves.published.get(name):
-            axes.plot(
-                list(published),
-                list(published.values()),
-                "o",
-                color=colour,
-                markersize=3.5,
-                label=f"{name} (paper)",
-            )
+def _title(axes: Axes, text: str) -> None:
+    axes.set_title(textwrap.fill(text, _TITLE_CHARACTERS), fontsize=9)
+
+
+def _papers_networks(curves: Curves) -> list[str]:
+    return [name for name in curves.lines if name == paper.CNN]
+
+
+def selections(curves: Curves) -> list[list[str]]:
+    """The estimators of each figure. The baseline is added to all."""
+    names = [name for name in curves.lines if name != curves.baseline]
+    sets: dict[str, list[str]] = {paper.CNN: []}
+    for name in names:
+        family, _, context = name.rpartition("-")
+        if not curves.baseline:  # an array: its peers are compared in one context
+            key = context if name.endswith(_SUFFIXES) else "frame"
+        elif all(family + suffix in names for suffix in _SUFFIXES):
+            key = family
+        else:
+            key = name if name == paper.CNN else ""
+        sets.setdefault(key, []).append(name)
+    sets[""] = sets.pop("", [])  # what belongs nowhere comes last
+    size = MOST_SERIES - bool(curves.baseline)
+    return [each[at : at + size] for each in sets.values() for at in range(0, len(each), size)]
+
+
+def _draw(axes: Axes, curves: Curves, names: Sequence[str]) -> None:
+    """The paper's curves are drawn beside its CNN."""
+    styles = dict(zip(names, zip(_COLOURS, _MARKERS, strict=True), strict=False))
+    if curves.baseline:
+        styles = {curves.baseline: ("0.25", "x"), **styles}
+    for name, (colour, marker) in styles.items():
+        line, published = curves.lines[name], curves.published.get(name)
+        axes.plot(*zip(*line.items(), strict=True), color=colour, marker=marker, ms=3, label=name)
+        if published and paper.CNN in names:
+            points = zip(*published.items(), strict=True)
+            axes.plot(*points, "--", color=colour, linewidth=1, label=f"{name} (paper)")
+    _title(axes, curves.title)
     label = "RMSE (ms)" if curves.measure == "rmse_ms" else "mean error (degrees)"
-    axes.set(
-        title=paper.TITLES.get(curves.scenario, curves.scenario),
-        xlabel=AXES[curves.axis],
-        ylabel=label,
-        ylim=(0, None),
-    )
+    axes.set(xlabel=AXES[curves.axis], ylabel=label, ylim=(0, None))
     axes.grid(alpha=0.25)
-    figure.legend(loc="outside right upper", frameon=False)
+
+
+def _legend(figure: Figure, columns: int) -> None:
+    lines = {line.get_label(): line for axes in figure.axes for line in axes.lines}
+    names = list(map(str, lines))
+    figure.legend(lines.values(), names, loc="outside lower center", ncols=columns, frameon=False)
+
+
+def curves_figure(curves: Curves, names: Sequence[str]) -> str:
+    figure = Figure(figsize=(_WIDTH_IN, 3.4), layout="constrained")
+    _draw(figure.subplots(), curves, names)
+    _legend(figure, 2 if max(map(len, names)) <= 18 else 1)
     return _svg(figure)
 
 
-def scatter_figure(condition: pd.DataFrame) -> str:
-    """Estimate against truth in one condition, a panel an estimator."""
-    rows = condition.to_dict("records")
-    across = min(len(rows), 5)
-    down = -(-len(rows) // across)
-    figure = Figure(figsize=(2.3 * across, 2.2 * down + 0.6), layout="constrained")
-    panels = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
-    for axes, row in zip(panels, rows, strict=False):
+def overview_png(all_curves: Sequence[Curves]) -> bytes:
+    """GCC-PHAT and the CNN beside the paper's curves, a panel a table."""
+    shown = [each for each in all_curves if each.published] or all_curves[:1]
+    figure = Figure(figsize=(_WIDTH_IN * max(len(shown), 1), 3.4), layout="constrained")
+    for index, curves in enumerate(shown):
+        names = _papers_networks(curves) or next(iter(selections(curves)), [])
+        _draw(figure.add_subplot(1, len(shown), index + 1), curves, names)
+    if shown:
+        _legend(figure, min(2 * len(shown), MOST_SERIES))
+    else:
+        figure.text(0.5, 0.5, "No scenario of this run varies SNR or RT60", ha="center")
+    out = io.BytesIO()
+    figure.savefig(out, format="png", dpi=130, metadata={"Software": None})
+    return out.getvalue()
+
+
+def scatter_figures(condition: pd.DataFrame) -> list[str]:
+    """Estimate against truth in one condition, a figure an estimator."""
+    reach = 1.05 * max(np.abs(points).max() for points in condition["points"])
+    found = []
+    for name, points in zip(condition["estimator"], condition["points"], strict=True):
+        figure = Figure(figsize=(_WIDTH_IN / 2, 1.95))
+        axes = figure.add_axes((0.3, 0.22, 0.66, 0.65))
         axes.axline((0, 0), slope=1, color="0.8", linewidth=0.8, zorder=0)
-        axes.plot(*np.transpose(row["points"]), ".", markersize=3, alpha=0.45, markeredgewidth=0)
-        axes.set_title(row["estimator"])
-    for axes in panels[len(rows) :]:
-        axes.set_visible(False)
-    figure.suptitle(
-        f"{rows[0]['scenario']}: RT60 {rows[0]['rt60_s']:g} s, SNR {rows[0]['snr_db']:g} dB"
-    )
-    figure.supxlabel("true delay (ms)")
-    figure.supylabel("estimate (ms)")
-    return _svg(figure)
+        axes.plot(*np.transpose(points), ".", markersize=3, alpha=0.45, markeredgewidth=0)
+        axes.set(xlabel="true delay (ms)", ylabel="estimate (ms)")
+        axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
+        _title(axes, name)
+        found.append(_svg(figure))
+    return found
 
 
 def matrix_figure(features: Path) -> str:
@@ -89,18 +128,17 @@ def matrix_figure(features: Path) -> str:
         matrices = group["matrix"][: np.count_nonzero(group["scene"][()] == 0)]
         truth = group["tdoa_s"][0] * file.attrs["sample_rate"]
         room = f"RT60 {group['rt60_s'][0]:.2f} s, SNR {group['snr_db'][0]:.0f} dB"
-    title = f"A feature matrix at {room}; dashed: the true delay"
     matrix = matrices[matrices[:, -1].max(axis=1).argmax()]
-    figure = Figure(figsize=(6.6, 3.2), layout="constrained")
+    figure = Figure(figsize=(_WIDTH_IN, 3.2), layout="constrained")
     axes, limit = figure.subplots(), np.abs(matrix).max()
     mesh = axes.pcolormesh(
         lags, np.arange(len(betas)), matrix, cmap="RdBu_r", vmin=-limit, vmax=limit
     )
     axes.axvline(truth, color="black", linestyle="--")
+    _title(axes, f"A frame at {room}; dashed: the true delay")
     axes.set(
-        title=title,
         xlabel="lag (samples)",
-        ylabel="beta",
+        ylabel="PHAT exponent, beta",
         yticks=range(len(betas)),
         yticklabels=[f"{beta:g}" for beta in betas],
     )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from pgcc.io.csv_table import no_formula
 from pgcc.lab.reporting.tables import Table
+from pgcc.lab.reporting.text import Section
 
 _LATEX = {
     "\\": r"\textbackslash{}",
@@ -26,21 +27,30 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def markdown(notes: list[str], tables: list[Table]) -> str:
-    def plain(text: str) -> str:
-        return re.sub(r"[\\`*\[\]<>|&~$#]|\b_|_\b", r"\\\g<0>", _one_line(text))
+def plain_markdown(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>|&~$#]|\b_|_\b", r"\\\g<0>", _one_line(text))
 
-    def line(cells: Iterable[str]) -> str:
-        return "| " + " | ".join(map(plain, cells)) + " |"
 
-    parts = [plain(note) for note in notes]
+def markdown_table(table: Table) -> str:
+    rows = [table.header, ["---"] * len(table.header), *table.rows]
+    return "\n".join("| " + " | ".join(map(plain_markdown, row)) + " |" for row in rows)
+
+
+def markdown(opening: list[str], sections: list[Section], tables: list[Table]) -> str:
+    def item(name: str, text: str) -> str:
+        return "- " + (f"**{plain_markdown(name)}**: " if name else "") + plain_markdown(text)
+
+    parts = [plain_markdown(line) for line in opening]
+    for section in sections:
+        if section.items:
+            items = "\n".join(item(*each) for each in section.items)
+            parts += [f"## {plain_markdown(section.title)}", items]
     for table in tables:
-        rows = [table.header, ["---"] * len(table.header), *table.rows]
-        parts += [f"## {plain(table.title)}", "\n".join(map(line, rows))]
+        parts += [f"## {plain_markdown(table.title)}", markdown_table(table)]
     return "\n\n".join(parts) + "\n"
 
 
-def latex(notes: list[str], tables: list[Table]) -> str:
+def latex(origin: str, tables: list[Table]) -> str:
     def plain(text: str) -> str:
         return _one_line(text).translate(str.maketrans(_LATEX))
 
@@ -51,7 +61,7 @@ def latex(notes: list[str], tables: list[Table]) -> str:
     for table in tables:
         lines += [
             r"\begin{table*}[tp]",
-            rf"\caption{{{plain(table.title)}. {plain(notes[0])}}}",
+            rf"\caption{{{plain(table.title)}. {plain(origin)}}}",
             r"\resizebox{\textwidth}{!}{%",
             rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
             r"\toprule",

@@ -1,5 +1,9 @@
-"""Tables 1 to 4 of Salvati, Drioli and Foresti, Interspeech 2021 (RMSE in ms)."""
+"""The paper: its protocol, and its Tables 1 to 4 (RMSE in ms)."""
 
+CITATION = (
+    'Daniele Salvati, Carlo Drioli and Gian Luca Foresti, "Time Delay Estimation for Speaker '
+    'Localization Using CNN-Based Parametrized GCC-PHAT Features", Interspeech 2021.'
+)
 TITLES = {
     "noise": "Table 1: noise, no reverberation",
     "reverb": "Table 2: reverberation, little noise",
@@ -7,8 +11,36 @@ TITLES = {
     "matrix_size": "Table 4: size of the feature matrix",
 }
 AVERAGED = ("noise", "reverb", "reverb_noise")  # the paper's headline is the mean over these
-BASELINE = "gcc-phat"
-SPACING_M = 0.2
+AVERAGED_CONDITIONS = 30
+TABLE_4 = "matrix_size"
+BASELINE, CNN = "gcc-phat", "pgcc-cnn"
+SIGNAL = (0.2, 16_000, 64)  # spacing in m, sample rate, and a frame's duration in ms
+SIZES = {"training utterances": 889, "test utterances": 389, "epochs": 50}
+# The rest of its protocol, by the keys of a run's params.
+SETTINGS: dict[str, object] = {
+    "signal.sample_rate": 16_000,
+    "signal.frame_length": 1024,
+    "signal.spacing_m": 0.2,
+    "rooms.train.size_m": [5, 4, 3],
+    "rooms.train.array_m": [0.5, 2, 1.3],
+    "rooms.train.distance_m": [1, 1],
+    "rooms.test.size_m": [4, 7, 2.8],
+    "rooms.test.array_m": [0.2, 2.9, 1.7],
+    "rooms.test.distance_m": [0.5, 3],
+    "rooms.test.wall_gap_m": 0.5,
+    "simulate.snr_db": [0, 30],
+    "simulate.rt60_s": [0, 0.7],
+    "features.betas.b11": [tenths / 10 for tenths in range(11)],
+    "networks.pgcc-cnn.features": "b11",
+    "train.learning_rate": 0.001,
+    "train.adam_betas": [0.9, 0.999],
+    "train.batch_size": 128,
+    **{
+        f"scenarios.{name}.{key}": value
+        for name in TITLES
+        for key, value in {"room": "test", "talker": "still", "noise": "white"}.items()
+    },
+}
 
 _RT60S = [tenths / 10 for tenths in range(1, 11)]
 _CONDITIONS: dict[str, list[tuple[float, float]]] = {

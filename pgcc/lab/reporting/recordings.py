@@ -8,7 +8,7 @@ from pgcc.lab.reporting.scores import groups
 from pgcc.lab.reporting.tables import Measures, Table, estimator_table
 
 ALL_FILES = "(all)"
-_MEASURES: Measures = {
+MEASURES: Measures = {
     "error_deg": ("error (deg)", ".1f"),
     "elevation_error_deg": ("elevation error (deg)", ".1f"),
     "within_10_deg": ("answers within 10 deg", ".1%"),
@@ -19,7 +19,11 @@ _MEASURES: Measures = {
     "warned": ("files with a warning", ".0%"),
 }
 _COUNTS = ["frames", "active_frames", "seeds"]
-COLUMNS = ["recordings", "file", "estimator", "context", *_MEASURES, *_COUNTS]
+_INTERVALS = (  # noqa: SIM905
+    "error_low_deg error_high_deg missed_low missed_high false_low false_high "
+    "warned_low warned_high"
+).split()
+COLUMNS = ["recordings", "file", "estimator", "context", *MEASURES, *_COUNTS, *_INTERVALS]
 _SUMMED_UP = ["error_deg", "missed", "false", "warned"]
 GUIDE = (
     "Real recordings are scored with default settings, as by pgcc-phat score. An answer further "
@@ -38,15 +42,9 @@ def recording_table(folders: dict[str, dict[str, Any]]) -> pd.DataFrame:
         for name, scores in folders.items()
         for row in scores["rows"]
     ]
-    return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(_MEASURES, float))
-
-
-def notes(folders: dict[str, dict[str, Any]]) -> list[str]:
-    return [
-        f"The network {network} was not scored on {name}: {reason}"
-        for name, scores in folders.items()
-        for network, reason in scores["left_out"].items()
-    ]
+    return pd.DataFrame(rows, columns=COLUMNS).astype(
+        dict.fromkeys([*MEASURES, *_INTERVALS], float)
+    )
 
 
 def _totals(folder: pd.DataFrame) -> pd.DataFrame:
@@ -69,8 +67,7 @@ def folder_tables(table: pd.DataFrame) -> list[Table]:
         estimator_table(
             f"Real recordings: {name}, {folder['file'].nunique() - 1} files",
             _totals(folder),
-            _totals(folder)["context"],
-            _MEASURES,
+            MEASURES,
         )
         for name, folder in groups(table, "recordings")
     ]

@@ -2,38 +2,35 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import pandas as pd
 
-from pgcc.lab.common.storage import write_json, write_text
-from pgcc.lab.reporting import figures, markup, paper, recordings, scores
-from pgcc.lab.reporting.tables import Table, scenario_tables
+from pgcc.lab.common.storage import atomic_write, write_json, write_text
+from pgcc.lab.reporting import adaptation, figures, markup, paper, recordings, scores, tables, text
+from pgcc.lab.reporting.tables import Table
+from pgcc.lab.reporting.text import Section
 
 COLUMNS = [
     *("scenario", "estimator", "snr_db", "rt60_s", "spacing_m", "context"),
     *scores.FIGURES,
     *("corpus", "profile"),
     *scores.DEFAULT_FIGURES,
-]
-_GUIDES = [
-    "Errors are over every frame, pauses included. Names that end in -causal also use earlier "
-    "frames, those in -offline the whole recording, and all others one frame. gcc-phat is the "
-    "paper's whole-lag baseline and gcc-phat-refined the package's. pgcc-frame, -causal and "
-    "-offline use the shipped weights, and trained-* this run's. The paper's figures are on TSP.",
-    "With default settings a user gets answers only in active frames. Missed speech is the share "
-    "of speech frames with no answer, false warnings the share of recordings that drew a warning "
-    "although their microphones are healthy, and the active figures are over the answers given. "
-    "SRP-PHAT and NormMUSIC have no gate and no warnings, so those cells are empty.",
+    *scores.INTERVALS,
+    *("frame_ms", "test_set"),
 ]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Report:
-    scores: pd.DataFrame  # from `scores.score_table`
-    recordings: pd.DataFrame  # from `recordings.recording_table`
+    scores: pd.DataFrame  # from `scores.score_table`, with each row's test_set
+    recordings: pd.DataFrame  # from `recordings.recording_table`, likewise
+    adaptation: dict[str, Any] | None  # before and after, on what was held out
     corpus: str
     profile: str
+    verdict: list[str]
+    estimators: dict[str, str]  # a line for each
     notes: list[str]
     features: Path  # a file from which to picture a feature matrix
 
@@ -61,10 +58,10 @@ def _metrics(report: Report) -> dict[str, object]:
     return {**report.origin, "rmse_ms": rmse_ms, "ratio": ratio, "recordings": real}
 
 
-def _plot_points(report: Report, axis: str) -> pd.DataFrame:
+def _plot_points(report: Report, all_curves: list[scores.Curves], axis: str) -> pd.DataFrame:
     points = [
         (curves.scenario, name, at, value)
-        for curves in scores.curves(report.scores)
+        for curves in all_curves
         if (curves.axis, curves.measure) == (axis, "rmse_ms")
         for name, line in curves.lines.items()
         for at, value in line.items()
@@ -73,33 +70,65 @@ def _plot_points(report: Report, axis: str) -> pd.DataFrame:
     return table.assign(**report.origin)
 
 
-def _page(report: Report, notes: list[str], tables: list[Table]) -> str:
-    template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
-    curves = map(figures.curves_figure, scores.curves(report.scores))
-    pictured = [
-        rows for _, rows in scores.groups(report.scores.dropna(subset="points"), "scenario")
+def _pictures(report: Report, all_curves: list[scores.Curves]) -> dict[str, Any]:
+    found: dict[str, Any] = {
+        "curves": [
+            [figures.curves_figure(curves, names) for names in figures.selections(curves)]
+            for curves in all_curves
+        ],
+        "matrix": figures.matrix_figure(report.features),
+    }
+    pictured = report.scores.dropna(subset="points")
+    for _, rows in pictured.groupby(["scenario", "spacing_m"], sort=False):
+        title = ", ".join([rows["scenario"].iloc[0], *tables.fixed_axes(rows)])
+        return found | {"scatter": figures.scatter_figures(rows), "scatter_title": title}
+    return found
+
+
+def _guide(report: Report) -> Section:
+    guides = [*text.GUIDE]
+    if not report.recordings.empty:
+        guides.append(recordings.GUIDE)
+    if report.adaptation:
+        guides.append(adaptation.GUIDE)
+    return Section.of("Reading the tables", guides)
+
+
+def _write_documents(folder: Path, report: Report, all_curves: list[scores.Curves]) -> None:
+    origin = f"Corpus: {report.corpus}. Profile: {report.profile}."
+    opening = [f"This run reproduces {paper.CITATION}", origin]
+    sections = [
+        Section.of("Verdict", report.verdict),
+        Section("Estimators", list(report.estimators.items())),
+        Section.of("About this run", report.notes),
     ]
-    page: jinja2.Template = jinja2.Template(template, autoescape=True)
-    return page.render(
-        notes=notes,
-        tables=tables,
-        leading=1 + report.recordings["recordings"].nunique(),
-        figures=[*curves, figures.matrix_figure(report.features)],
-        scatter=figures.scatter_figure(pictured[0]) if pictured else None,
+    leading: list[Table] = [
+        *adaptation.tables(report.adaptation),
+        *tables.headline_tables(report.scores),
+        *recordings.folder_tables(report.recordings),
+    ]
+    others, guide = tables.scenario_tables(report.scores), _guide(report)
+    write_text(folder / "tables.md", markup.markdown(opening, [*sections, guide], leading + others))
+    write_text(folder / "tables.tex", markup.latex(origin, leading + others))
+    template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
+    page = jinja2.Template(template, autoescape=True).render(
+        opening=opening,
+        sections=sections,
+        leading=leading,
+        tables=others,
+        guide=guide,
+        **_pictures(report, all_curves),
     )
+    write_text(folder / "report.html", page)
 
 
 def write(folder: Path, report: Report) -> None:
-    notes = [f"Corpus: {report.corpus}. Profile: {report.profile}.", *report.notes, *_GUIDES]
-    if not report.recordings.empty:
-        notes.append(recordings.GUIDE)
-    tables = scenario_tables(report.scores)
-    tables[1:1] = recordings.folder_tables(report.recordings)  # after the headline
+    all_curves = scores.curves(report.scores)
     write_text(folder / "recordings.csv", markup.csv(report.recordings.assign(**report.origin)))
     write_text(folder / "results.csv", markup.csv(report.scores.assign(**report.origin)[COLUMNS]))
-    write_text(folder / "tables.md", markup.markdown(notes, tables))
-    write_text(folder / "tables.tex", markup.latex(notes, tables))
-    write_text(folder / "report.html", _page(report, notes, tables))
     write_json(folder / "metrics.json", _metrics(report))
     for axis in ("snr_db", "rt60_s"):
-        write_text(folder / f"by_{axis}.csv", markup.csv(_plot_points(report, axis)))
+        write_text(folder / f"by_{axis}.csv", markup.csv(_plot_points(report, all_curves, axis)))
+    with atomic_write(folder / "overview.png") as partial:
+        partial.write_bytes(figures.overview_png(all_curves))
+    _write_documents(folder, report, all_curves)

@@ -1,5 +1,6 @@
 """The evaluation's rows as a table, and the figures that sum them up."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from pgcc.lab.reporting import paper
+from pgcc.lab.reporting.comparable import Block, blocks, complete_mean
 
 AXES = {"spacing_m": "spacing (m)", "rt60_s": "RT60 (s)", "snr_db": "SNR (dB)"}
 FIGURES = (  # noqa: SIM905
@@ -15,16 +17,20 @@ FIGURES = (  # noqa: SIM905
     "active_within_5_deg seeds rmse_seed_std_ms"
 ).split()
 DEFAULT_FIGURES = ["missed_speech", "warned", "active_rmse_ms", "active_mae_deg"]
+INTERVALS = (  # noqa: SIM905
+    "mae_low_deg mae_high_deg missed_speech_low missed_speech_high warned_low warned_high"
+).split()
 
 
 def score_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
     """A row for each condition and estimator, with the paper's figure where it has one."""
 
     def published(row: dict[str, Any]) -> float | None:
+        signal = (row["spacing_m"], row["sample_rate"], row["frame_ms"])
         key = (row["scenario"], row["estimator"], row["snr_db"], row["rt60_s"])
-        return paper.RMSE_MS.get(key) if row["spacing_m"] == paper.SPACING_M else None
+        return paper.RMSE_MS.get(key) if signal == paper.SIGNAL else None
 
-    numbers = [*AXES, *FIGURES, *DEFAULT_FIGURES]
+    numbers = [*AXES, "frame_ms", *FIGURES, *DEFAULT_FIGURES, *INTERVALS]
     table = pd.DataFrame(
         [row | {"paper_rmse_ms": published(row)} for row in rows],
         columns=["scenario", "estimator", "context", *numbers, "rmse_by_seed_ms", "points"],
@@ -37,66 +43,98 @@ def groups(table: pd.DataFrame, column: str) -> Iterator[tuple[str, pd.DataFrame
     return ((str(name), rows) for name, rows in table.groupby(column, sort=False))
 
 
+def scenario_blocks(table: pd.DataFrame) -> Iterator[tuple[str, Block]]:
+    return ((name, block) for name, rows in groups(table, "scenario") for block in blocks(rows))
+
+
+def headline_blocks(table: pd.DataFrame) -> list[Block]:
+    """Of Tables 1 to 3 together."""
+    return blocks(table[table["scenario"].isin(paper.AVERAGED)])
+
+
 def main_measure(scenario: pd.DataFrame) -> str:
     return "rmse_ms" if scenario["rmse_ms"].notna().any() else "mae_deg"
 
 
-def averaged(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows of Tables 1 to 3, of each estimator that was scored in all of their conditions."""
-    rows = table[table["scenario"].isin(paper.AVERAGED)]
-    conditions = (rows["estimator"] == paper.BASELINE).sum()
-    return rows[rows.groupby("estimator")["estimator"].transform("size") == conditions]
+def _by_estimator(values: "pd.Series[float]") -> dict[str, float]:
+    return {str(name): round(value, 4) for name, value in values.dropna().items()}
 
 
 def headline(table: pd.DataFrame) -> dict[str, dict[str, float]]:
-    """Each estimator's means over Tables 1 to 3, and its RMSE's ratio to the paper's GCC-PHAT."""
-    measures = ["rmse_ms", "missed_speech", "warned"]
-    means = averaged(table).groupby("estimator", sort=False)[measures].mean()
-    means.insert(1, "ratio", means["rmse_ms"] / means["rmse_ms"].get(paper.BASELINE, 1))
-    return {
-        measure: {str(name): round(value, 4) for name, value in means[measure].dropna().items()}
-        for measure in means.columns
+    """The means over Tables 1 to 3, of each estimator that was scored in all of their conditions.
+
+    ``ratio`` is of its RMSE to that of the paper's GCC-PHAT on frames as long.
+    """
+    found: dict[str, dict[str, float]] = {
+        "rmse_ms": {},
+        "ratio": {},
+        "missed_speech": {},
+        "warned": {},
     }
+    for means in (block.means() for block in headline_blocks(table) if not block.only):
+        for measure, values in found.items():
+            values |= _by_estimator(means[measure])
+    return found
+
+
+def table_4(table: pd.DataFrame) -> dict[str, dict[str, float | None]]:
+    found = blocks(table[table["scenario"] == paper.TABLE_4])
+    return {
+        name: {"rmse_ms": rmse_ms, "paper_rmse_ms": _by_estimator(means["paper_rmse_ms"]).get(name)}
+        for means in (block.means() for block in found if not block.only)
+        for name, rmse_ms in _by_estimator(means["rmse_ms"]).items()
+    }
+
+
+def _named(scenario: str, block: Block) -> str:
+    return f"{scenario} {block.only}".rstrip()
 
 
 def default_settings(table: pd.DataFrame) -> dict[str, dict[str, dict[str, float]]]:
     """By scenario, figure and estimator: what a user gets, as the mean over the conditions."""
-    return {
-        scenario: {
-            figure: {str(name): float(value) for name, value in means.dropna().items()}
-            for figure in DEFAULT_FIGURES
-            for means in [rows.groupby("estimator", sort=False)[figure].mean()]
-        }
-        for scenario, rows in groups(table, "scenario")
-    }
+    found: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
+    for scenario, block in scenario_blocks(table):
+        for figure, means in block.means()[DEFAULT_FIGURES].items():
+            found[_named(scenario, block)][str(figure)] |= _by_estimator(means)
+    return found
 
 
 @dataclass(frozen=True)
 class Curves:
     """A scenario's error along one axis, averaged over its other axes."""
 
-    scenario: str
+    scenario: str  # followed by the conditions that the curves are limited to, if any
+    title: str
     axis: str
     measure: str
+    baseline: str | None
     lines: dict[str, dict[float, float]]  # by estimator
     published: dict[str, dict[float, float]]
 
 
 def _lines(scenario: pd.DataFrame, axis: str, measure: str) -> dict[str, dict[float, float]]:
     means = {
-        name: rows.groupby(axis)[measure].mean()
-        for name, rows in groups(scenario.dropna(subset=measure), "estimator")
+        name: rows.groupby(axis)[measure].agg(complete_mean).dropna()
+        for name, rows in groups(scenario, "estimator")
     }
-    return {name: dict(zip(line.index, line, strict=True)) for name, line in means.items()}
+    return {
+        name: dict(zip(line.index, line, strict=True)) for name, line in means.items() if len(line)
+    }
 
 
 def curves(table: pd.DataFrame) -> list[Curves]:
     return [
         Curves(
-            name, axis, measure, _lines(rows, axis, measure), _lines(rows, axis, "paper_rmse_ms")
+            scenario=_named(name, block),
+            title=", ".join(filter(None, [paper.TITLES.get(name, name), block.only, block.frames])),
+            axis=axis,
+            measure=measure,
+            baseline=block.baseline,
+            lines=_lines(block.rows, axis, measure),
+            published=_lines(block.rows, axis, "paper_rmse_ms"),
         )
-        for name, rows in groups(table, "scenario")
-        for measure in [main_measure(rows)]
+        for name, block in scenario_blocks(table)
+        for measure in [main_measure(block.rows)]
         for axis in ("snr_db", "rt60_s")
-        if rows[axis].nunique() > 1
+        if block.rows[axis].nunique() > 1
     ]

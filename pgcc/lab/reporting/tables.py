@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from pgcc.lab.reporting import paper
-from pgcc.lab.reporting.scores import AXES, averaged, groups, main_measure
+from pgcc.lab.reporting.comparable import Block, complete_mean
+from pgcc.lab.reporting.scores import AXES, groups, headline_blocks, main_measure, scenario_blocks
 
 CONTEXTS = {
     "frame": "one frame",
     "causal": "this and earlier frames",
-    "offline": "whole recording",
+    "offline": "the whole recording",
     "excerpt": "one excerpt",
 }
 Measures = dict[str, tuple[str, str]]  # each column's heading and number format
-_MEASURES: Measures = {
+MEASURES: Measures = {
     "rmse_ms": ("RMSE (ms)", ".4f"),
     "ratio": ("RMSE / gcc-phat", ".3f"),
     "seed_std": ("SD over seeds (ms)", ".4f"),
@@ -44,19 +44,18 @@ class Table:
 
 
 def _cell(value: float, layout: str) -> str:
-    return "" if np.isnan(value) else format(value, layout)
+    return "" if pd.isna(value) else format(value, layout)
 
 
-def estimator_table(
-    title: str, figures: pd.DataFrame, contexts: "pd.Series[str]", measures: Measures
-) -> Table:
-    """A line for each estimator in the index of ``figures``. Empty columns are left out."""
+def estimator_table(title: str, figures: pd.DataFrame, measures: Measures) -> Table:
+    """A line for each row of ``figures``, under its index. Empty columns are left out."""
     shown = [key for key in measures if key in figures and figures[key].notna().any()]
     lines = [
-        [str(name), CONTEXTS[contexts[str(name)]], *(_cell(row[k], measures[k][1]) for k in shown)]
+        [str(name), CONTEXTS[row["context"]], *(_cell(row[key], measures[key][1]) for key in shown)]
         for name, row in figures.iterrows()
     ]
-    return Table(title, ["estimator", "context", *(measures[key][0] for key in shown)], lines)
+    header = [str(figures.index.name), "context", *(measures[key][0] for key in shown)]
+    return Table(title, header, lines)
 
 
 def _seed_std(rows: pd.DataFrame) -> float:
@@ -64,15 +63,13 @@ def _seed_std(rows: pd.DataFrame) -> float:
     return float(pd.DataFrame(rows["rmse_by_seed_ms"].dropna().tolist(), dtype=float).mean().std())
 
 
-def by_estimator(title: str, rows: pd.DataFrame) -> Table:
+def by_estimator(title: str, block: Block) -> Table:
     """Each figure is the mean over the conditions."""
-    estimators = rows.groupby("estimator", sort=False)
-    means, contexts = estimators.mean(numeric_only=True), estimators["context"].first()
-    for ratio, measure in (("ratio", "rmse_ms"), ("mae_ratio", "mae_ms")):
-        means[ratio] = means[measure] / (means[measure].get(paper.BASELINE) or np.nan)
+    estimators, means = block.rows.groupby("estimator", sort=False), block.means()
+    means["context"] = estimators["context"].first()
     means["seed_std"] = [_seed_std(own) for _, own in estimators]
-    means["within_10_cm"] = means["within_10_cm"].where(contexts == "excerpt")
-    return estimator_table(title, means, contexts, _MEASURES)
+    means["within_10_cm"] = means["within_10_cm"].where(means["context"] == "excerpt")
+    return estimator_table(title, means, MEASURES)
 
 
 def by_condition(title: str, rows: pd.DataFrame, axis: str) -> Table:
@@ -81,36 +78,56 @@ def by_condition(title: str, rows: pd.DataFrame, axis: str) -> Table:
     The last lines show what default settings give, over all of the conditions.
     """
     measure, columns = main_measure(rows), {}
-    heading, layout = _MEASURES[measure]
+    heading, layout = MEASURES[measure]
     footers = ["missed_speech", "warned", f"active_{measure}"]
     values = rows[axis].unique()
 
     def errors(own: pd.DataFrame, key: str) -> list[str]:
-        return [_cell(mean, layout) for mean in own.groupby(axis)[key].mean().reindex(values)]
+        means = own.groupby(axis)[key].agg(complete_mean).reindex(values)
+        return [_cell(mean, layout) for mean in means]
 
     estimators = dict(groups(rows, "estimator"))
-    in_paper = [name for name, own in estimators.items() if own["paper_rmse_ms"].notna().any()]
+    in_paper = [name for name, own in estimators.items() if any(errors(own, "paper_rmse_ms"))]
     for name in dict.fromkeys([*in_paper, *estimators]):
         own = estimators[name]
         columns[name] = errors(own, measure)
-        columns[name] += [_cell(own[key].mean(), _MEASURES[key][1]) for key in footers]
+        columns[name] += [_cell(own[key].mean(), MEASURES[key][1]) for key in footers]
         if name in in_paper:
             columns[f"{name} (paper)"] = errors(own, "paper_rmse_ms") + [""] * len(footers)
-    labels = [*(f"{value:g}" for value in values), *(_MEASURES[key][0] for key in footers)]
+    labels = [*(f"{value:g}" for value in values), *(MEASURES[key][0] for key in footers)]
     lines = [list(line) for line in zip(labels, *columns.values(), strict=True)]
     return Table(f"{title}; {heading}", [AXES[axis], *columns], lines)
 
 
+def fixed_axes(rows: pd.DataFrame) -> list[str]:
+    return [f"{AXES[axis]} {rows[axis].iloc[0]:g}" for axis in AXES if rows[axis].nunique() == 1]
+
+
+def _title(*parts: str) -> str:
+    return ", ".join(filter(None, parts))
+
+
+def headline_tables(table: pd.DataFrame) -> list[Table]:
+    run = [name for name in paper.AVERAGED if name in table["scenario"].array]
+    tables = " and ".join(paper.TITLES[name].partition(":")[0] for name in run)
+    title = f"Mean over {'Tables 1 to 3' if len(run) == len(paper.AVERAGED) else tables}"
+    return [
+        by_estimator(_title(title, block.only, block.frames), block)
+        for block in headline_blocks(table)
+    ]
+
+
 def scenario_tables(table: pd.DataFrame) -> list[Table]:
-    headline = averaged(table)
-    found = [] if headline.empty else [by_estimator("Mean over Tables 1 to 3", headline)]
-    for scenario, rows in groups(table, "scenario"):
-        varied = [axis for axis in AXES if rows[axis].nunique() > 1]
-        fixed = [
-            f"{AXES[axis]} {rows[axis].iloc[0]:g}" for axis in AXES if rows[axis].nunique() == 1
-        ]
-        title = ", ".join([paper.TITLES.get(scenario, scenario), *fixed])
+    found = []
+    for scenario, block in scenario_blocks(table):
+        varied = [axis for axis in AXES if block.rows[axis].nunique() > 1]
+        title = _title(
+            paper.TITLES.get(scenario, scenario),
+            block.only if "spacing_m" in varied else "",
+            *fixed_axes(block.rows),
+            block.frames,
+        )
         if scenario not in paper.AVERAGED or not varied:
-            found.append(by_estimator(title, rows))
-        found += [by_condition(title, rows, axis) for axis in varied]
+            found.append(by_estimator(title, block))
+        found += [by_condition(title, block.rows, axis) for axis in varied]
     return found

@@ -10,10 +10,12 @@ from functools import lru_cache
 
 import numpy as np
 import pyroomacoustics as pra
+from scipy import special
 from scipy.optimize import brentq
 
 from pgcc._types import Array
 from pgcc.errors import InputError
+from pgcc.geometry.pair import SPEED_OF_SOUND
 from pgcc.lab.rooms.room import Room
 
 LEAD = 40  # samples by which pyroomacoustics' 81-tap delay filter starts a response late
@@ -145,3 +147,14 @@ def responses(
 def decay_time_s(response: Array, sample_rate: int) -> float:
     """RT60 from a line fitted to Schroeder's decay curve over 60 dB."""
     return float(pra.experimental.measure_rt60(response, sample_rate, decay_db=60))
+
+
+def diffuse(independent: Array, hz: Array, spacing_m: float, *, level_field: bool = False) -> Array:
+    """Mix two independent spectra to the coherence of sound from all around, or in a plane."""
+    turns = 2 * hz * spacing_m / SPEED_OF_SOUND
+    coherence = (special.j0(np.pi * turns) if level_field else np.sinc(turns)).astype(np.float32)
+    common, opposed = (
+        np.sqrt((1 + coherence) / 2) * independent[0],
+        np.sqrt((1 - coherence) / 2) * independent[1],
+    )
+    return np.stack([common + opposed, common - opposed])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from pgcc.lab.data.corpus import Corpus, Utterance
 from pgcc.lab.parallel.tasks import fan_out
 from pgcc.lab.rooms import placement
 from pgcc.lab.rooms.room import Room
-from pgcc.lab.scenarios import measured
+from pgcc.lab.scenarios.measured_scenes import measured_scenes
 from pgcc.lab.scenarios.settings import RECORDED, Setup
 from pgcc.lab.simulation.scenes import Scene, write_scene
 from pgcc.lab.simulation.shoebox import shoebox_scenes
@@ -63,9 +62,9 @@ def _simulated(corpus: Corpus, setup: Setup, room: Room, seed: int) -> Iterator[
 
 def _measured(corpus: Corpus, setup: Setup, folder: Path) -> Iterator[Placed]:
     utterances = corpus.split("test")[: setup.utterances]
-    for index, (pair, utterance) in enumerate(zip(cycle(measured.read_pairs(folder)), utterances)):
-        scene = measured.measured_scene(folder, pair, utterance, corpus.sample_rate)
-        yield setup.group(None, None), index, scene
+    with_noise = setup.noise == RECORDED
+    scenes = measured_scenes(folder, utterances, corpus.sample_rate, with_noise=with_noise)
+    return ((setup.group(None, None), index, scene) for index, scene in enumerate(scenes))
 
 
 def write(path: Path, corpus: Corpus, setup: Setup, room: Room | Path, seed: int) -> None:

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from pgcc.geometry.mic_array import MicArray
-from pgcc.geometry.pair import Pair
 from pgcc.geometry.vectors import angles_deg
 from pgcc.lab.common import seeding
 from pgcc.lab.data.corpus import read_mono
@@ -52,13 +51,6 @@ def _excerpts(recording: LabelledRecording, samples: int) -> list[LabelledRecord
         return []
     starts = np.unique(np.linspace(0, count - 1, _EXCERPTS).astype(int)) * samples
     return [replace(recording, audio=recording.audio[at:][:samples], dry=None) for at in starts]
-
-
-def pairs_of(scenes: Path, condition: Condition) -> set[Pair]:
-    """The first two microphones of each of the condition's scenes."""
-    return {
-        Pair(each.spacing_m, each.speed_of_sound) for each in read_scenes(scenes, condition.group)
-    }
 
 
 @dataclass(frozen=True)

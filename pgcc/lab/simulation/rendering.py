@@ -41,7 +41,7 @@ def convolve(dry: Array, response: Array, onset: int) -> Array:
     return np.asarray(wet[:, onset : onset + len(dry)].T)
 
 
-def _at_snr(noise: Array, clean: Array, snr_db: float) -> Array:
+def at_snr(noise: Array, clean: Array, snr_db: float) -> Array:
     gain = np.sqrt(np.mean(clean**2) / max(np.mean(noise**2), 1e-30) / 10 ** (snr_db / 10))
     return np.asarray(noise * np.float32(gain))
 
@@ -89,7 +89,7 @@ def render(
         played = np.take(
             noise, rng.integers(len(noise)) + np.arange(run_in + len(dry)), mode="wrap"
         )
-        added = _at_snr(convolve(played, scene.responses[-1], 0)[run_in:], clean, snr_db) + _at_snr(
+        added = at_snr(convolve(played, scene.responses[-1], 0)[run_in:], clean, snr_db) + at_snr(
             added, clean, max(_SENSOR_SNR_DB, snr_db + 10)
         )
-    return Rendering(clean + _at_snr(added, clean, snr_db), clean, dry, starts, rate)
+    return Rendering(clean + at_snr(added, clean, snr_db), clean, dry, starts, rate)

@@ -24,7 +24,7 @@ def export(network: nn.Module, signature: Signature, card: ModelCard, path: Path
     onnx.helper.set_model_props(graph, {METADATA_KEY: card.to_json()})
     with atomic_write(path) as partial:
         partial.write_bytes(graph.SerializeToString())
-        _assert_same_outputs(runtime.load(partial), network, signature.example)
+        assert_same_outputs(runtime.load(partial), network, signature.example)
 
 
 def _traced(network: nn.Module, signature: Signature) -> onnx.ModelProto:
@@ -44,7 +44,7 @@ def _traced(network: nn.Module, signature: Signature) -> onnx.ModelProto:
     return onnx.load_from_string(content.getvalue())
 
 
-def _assert_same_outputs(
+def assert_same_outputs(
     model: runtime.Model, network: nn.Module, example: dict[str, Tensor]
 ) -> None:
     with torch.no_grad():

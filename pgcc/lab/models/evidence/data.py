@@ -26,13 +26,17 @@ def split_rooms(bank: Sequence[Rooms]) -> tuple[list[Rooms], list[Rooms]]:
     return [rooms[held_out:] for rooms in bank], [rooms[:held_out] for rooms in bank]
 
 
-def as_batch(clips: Clips) -> Batch:
-    """Through the same feature code as a user's recording."""
-    pair = Pair(clips.spacing_m)
-    inputs = cells.frame_inputs(cells.spectra(levelled(clips.frames))) | cells.pair_inputs(pair)
+def as_batch(clips: Clips, stretch: float = 1) -> Batch:
+    """Through the same feature code as a user's recording.
+
+    The lags reach ``stretch`` times as far as the spacing allows.
+    """
+    searched = Pair(clips.spacing_m * stretch)
+    inputs = cells.frame_inputs(cells.spectra(levelled(clips.frames)))
+    inputs |= cells.pair_inputs(Pair(clips.spacing_m), searched.max_lag)
     return Batch(
         {name: torch.as_tensor(value, dtype=torch.float32) for name, value in inputs.items()},
-        Targets.of(pair, clips.tdoa_s, clips.speech),
+        Targets.of(searched, clips.tdoa_s, clips.speech),
     )
 
 

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 
+from torch import nn
+
 from pgcc import features
 from pgcc.geometry import pair
 from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE
@@ -49,8 +51,27 @@ class EvidenceSettings:
 
 
 def evidence_task(corpus: Corpus, bank_file: Path, settings: EvidenceSettings, seed: int) -> Task:
-    data = _data(corpus, bank_file, settings, seed)
+    training_rooms, validation_rooms = split_rooms(bank.read(bank_file))
+    training, validation = speech_mixers(corpus, settings, len(validation_rooms), seed)
+    data = DataModule(
+        TrainingBatches(
+            training, training_rooms, steps=settings.steps, clips=settings.clips, seed=seed
+        ),
+        ValidationBatches(validation, validation_rooms, seed=seed),
+    )
     network = seeded_network(partial(EvidenceNet, settings.channels), seed)
+    return task_on(data, network, corpus, bank_file, settings, seed)
+
+
+def task_on(
+    data: DataModule,
+    network: nn.Module,
+    corpus: Corpus,
+    bank_file: Path,
+    settings: EvidenceSettings,
+    seed: int,
+) -> Task:
+    """Our loss, optimiser and card, for any batches that come from this corpus and bank."""
     optimisation = Optimisation(
         partial(Muon, learning_rate=settings.learning_rate, decay=settings.weight_decay),
         schedule=warm_up_and_decay,
@@ -74,26 +95,20 @@ def evidence_task(corpus: Corpus, bank_file: Path, settings: EvidenceSettings, s
     )
 
 
-def _data(corpus: Corpus, bank_file: Path, settings: EvidenceSettings, seed: int) -> DataModule:
+def speech_mixers(
+    corpus: Corpus, settings: EvidenceSettings, validation_batches: int, seed: int
+) -> tuple[Mixer, Mixer]:
+    """For training and for validation, each with its own speech and sounds."""
+
     def mixer(split: str, sounds: int) -> Mixer:
         speech = [read_mono(corpus.folder / each.file, SAMPLE_RATE) for each in corpus.split(split)]
         pool = SoundPool(speech, sounds, seeding.generator(seed, "sounds", split))
         return Mixer(pool, settings.augmentation)
 
-    training_rooms, validation_rooms = split_rooms(bank.read(bank_file))
     # Sounds take time to synthesise, so a short run gets few.
     training_sounds = min(settings.epochs * settings.steps // 2 + 8, _MOST_TRAINING_SOUNDS)
-    validation_sounds = min(2 * len(validation_rooms), _MOST_VALIDATION_SOUNDS)
-    return DataModule(
-        TrainingBatches(
-            mixer("train", training_sounds),
-            training_rooms,
-            steps=settings.steps,
-            clips=settings.clips,
-            seed=seed,
-        ),
-        ValidationBatches(mixer("validation", validation_sounds), validation_rooms, seed=seed),
-    )
+    validation_sounds = min(2 * validation_batches, _MOST_VALIDATION_SOUNDS)
+    return mixer("train", training_sounds), mixer("validation", validation_sounds)
 
 
 def _signature(example: Batch) -> Signature:

@@ -1,0 +1,58 @@
+"""An exported network of our kind, back in torch."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnx.numpy_helper import to_array
+
+from pgcc._types import Array
+from pgcc.errors import InputError
+from pgcc.features import cells
+from pgcc.features.spectra import levelled
+from pgcc.geometry.pair import FRAME_LENGTH, Pair
+from pgcc.lab.models.evidence.network import DILATIONS, EvidenceNet
+from pgcc.lab.training.export import assert_same_outputs
+from pgcc.models import runtime
+
+
+def _weights(graph: onnx.GraphProto) -> dict[str, Array]:
+    """The exporter keeps most names. What `forward` first doubles or transposes is stored that
+    way under a made-up name, and is found by its place in the graph."""
+    stored = {each.name: to_array(each) for each in graph.initializer}
+    for node in graph.node:  # tensors that are equal are stored once
+        if node.op_type == "Identity" and node.input[0] in stored:
+            stored[node.output[0]] = stored[node.input[0]]
+
+    def unnamed(operation: str, place: int) -> list[Array]:
+        names = (node.input[place:][:1] for node in graph.node if node.op_type == operation)
+        return [stored[name] for (name,) in filter(None, names) if name in stored and "::" in name]
+
+    half = len(stored["embed.bias"]) // 2
+    mirrored = ["enter", *(f"along.{index}" for index in range(len(DILATIONS)))]
+    biases = zip(mirrored, unnamed("Conv", 2), strict=True)
+    (column,), (read,) = unnamed("MatMul", 1), unnamed("MatMul", 0)
+    return (
+        stored
+        | {f"{name}.bias": bias[:half] for name, bias in biases}
+        | {"column.weight": column.T, "read": read[:, :half]}
+    )
+
+
+def load_network(path: Path) -> EvidenceNet:
+    """Refuses a file unless the result gives its outputs."""
+    model = runtime.load(path)
+    frames = np.random.default_rng(0).standard_normal((2, 2, FRAME_LENGTH), np.float32)
+    inputs = cells.frame_inputs(cells.spectra(levelled(frames))) | cells.pair_inputs(Pair(0.1))
+    try:
+        weights = _weights(onnx.load_from_string(path.read_bytes()).graph)
+        network = EvidenceNet(len(weights["embed.bias"]))
+        network.load_state_dict(
+            {name: torch.tensor(weights[name]) for name in network.state_dict()}
+        )
+        example = {name: torch.tensor(value, dtype=torch.float32) for name, value in inputs.items()}
+        assert_same_outputs(model, network.eval(), example)
+    except (AssertionError, KeyError, RuntimeError, ValueError) as error:
+        raise InputError(f"{path} does not hold the network that this pgcc trains") from error
+    return network
