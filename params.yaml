@@ -90,7 +90,7 @@ adapt:
   recordings: [] # labelled folders
   held_out: 0.3 # the share of each that is kept for scoring
   steps: 1000
-  learning_rate: 0.0005
+  learning_rate: 0.001
 
 # Shared by all networks. All but `seeds` go to Lightning.
 trainer:

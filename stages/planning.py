@@ -116,15 +116,19 @@ def _given_models(params: Params, hashes: Fingerprints) -> dict[str, str]:
     return digests
 
 
-def _experiment(params: Params, hashes: Fingerprints) -> dict[str, Any]:
-    """For the report: the settings that can change a result, and what was left out."""
-    settings = params.model_dump(mode="json", exclude={"compute", "profiles"}, exclude_none=True)
+def result_params(params: Params) -> dict[str, Any]:
+    """The settings that can change a result."""
+    unused = {"compute", "profiles", *["adapt"] * (not params.adapt.start)}
+    settings = params.model_dump(mode="json", exclude=unused, exclude_none=True)
     settings["scenarios"] = {name: settings["scenarios"][name] for name in params.sizes.scenarios}
     sizes = params.sizes.model_dump(mode="json", exclude={"limits"})
-    if not params.adapt.start:
-        del settings["adapt"]
+    return settings | {"profiles": {params.profile: sizes}}
+
+
+def _experiment(params: Params, hashes: Fingerprints) -> dict[str, Any]:
+    """For the report."""
     return {
-        "params": settings | {"profiles": {params.profile: sizes}},
+        "params": result_params(params),
         "skipped": skipped(params),
         "shipped_sha256": hashes.of_file(paths.SHIPPED) if params.evaluate.shipped else None,
     }

@@ -41,6 +41,7 @@ def test_reports_name_their_origin_and_need_no_network(finished):
 
 def test_every_table_shows_what_default_settings_give(finished):
     tables = (finished / "reports/tables.md").read_text().split("\n## ")[1:]
+    tables = [section for section in tables if "| --- |" in section]
     assert len(tables) == 6
     assert all("missed" in table and "warning" in table for table in tables)
     missed = {

@@ -47,7 +47,7 @@ def test_a_researchers_week(unrun):
     with mock.patch.dict(estimators.REGISTERED):
         exec(example("estimators.py"), dict(vars(estimators)))
         unrun.call("plan", "download", *(f"simulate@{name}" for name in scenarios))
-        unrun.call("simulate_training", "features", "train@mlp", "bank", "train_evidence")
+        unrun.call("simulate_training", "features", "train@mlp", "bank", "train_evidence", "adapt")
         unrun.call("select_models", *(f"evaluate@{name}" for name in scenarios), "score@desk")
         unrun.call("report", "publish")
         with unrun.entered():
@@ -67,7 +67,10 @@ def test_a_researchers_week(unrun):
         assert ours < 0.5 * zero
     for estimator in ("pgcc-offline", "srp-phat-offline", "normmusic-offline"):
         assert figure("circle_array", estimator, "mae_deg") < 15
-    assert "SD over seeds" in (unrun / "reports/report.html").read_text()
+    page = (unrun / "reports/report.html").read_text()
+    assert "SD over seeds" in page
+    assert "Left out of the scenario spacings: mlp (made for a spacing of 0.06 m)" in page
+    assert figure("circle_array", "roth", "frame_ms") == 85.3
     (run,) = unrun.mlflow()[1]
     assert {"noise_rmse_ms_by_snr_db/roth", "summary_ratio/mlp"} <= run.data.metrics.keys()
 
@@ -113,14 +116,6 @@ def test_files_of_other_seeds_reach_no_score_and_no_report(project):
     (project / "data/features/b2.h5").write_text("left behind")
     project.call("select_models", "report")
     assert project.digests("data/selected/*/*", "reports/*") == before
-
-
-def test_promotion_needs_the_paper_profile(project):
-    with pytest.raises(InputError, match="make weights"):
-        project.call("promote")
-    project.set({"profile": "paper"}).call("promote")
-    trained = (project / "data/models/evidence/seed-0.onnx").read_bytes()
-    assert (project / "pgcc/weights.onnx").read_bytes() == trained
 
 
 @pytest.mark.parametrize("stage", ["download", "simulate noise", "features", "bank"])

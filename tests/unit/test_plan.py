@@ -47,15 +47,15 @@ def write_noise(path, seed):
 
 
 @pytest.mark.parametrize(
-    ("folder", "file"),
+    ("folder", "files"),
     [
-        ("data/speech", "speech"),
-        ("data/noise", "scenarios/own"),
-        ("data/rooms", "scenes/own"),
-        ("data/recordings/desk", "recordings/desk"),
+        ("data/speech", ["speech"]),
+        ("data/noise", ["scenarios/own"]),
+        ("data/rooms", ["scenes/own", "scenarios/own"]),
+        ("data/recordings/desk", ["recordings/desk"]),
     ],
 )
-def test_audio_behind_a_link_counts_and_a_readme_does_not(unrun, tmp_path, folder, file):
+def test_audio_behind_a_link_counts_and_a_readme_does_not(unrun, tmp_path, folder, files):
     write_noise(outside := tmp_path / "outside/a.wav", seed=0)
     for each in ("data/speech", "data/noise", "data/rooms", "data/recordings/desk"):
         own = outside.parent if each == folder else shutil.copytree(outside.parent, tmp_path / each)
@@ -66,7 +66,7 @@ def test_audio_behind_a_link_counts_and_a_readme_does_not(unrun, tmp_path, folde
     (unrun / "data/recordings/desk/labels.csv").write_text("file,azimuth_deg\nlinked/a.wav,\n")
     own = {"room": "recorded", "noise": "recorded", "snr_db": [10]}
     unrun.set({"scenarios.own": own, "profiles.ci.scenarios": ["noise", "own"]})
-    assert changed_by(unrun, lambda: write_noise(outside, seed=1)) == {file}
+    assert changed_by(unrun, lambda: write_noise(outside, seed=1)) == set(files)
     assert changed_by(unrun, lambda: (unrun / folder / "README.md").write_text("Ours")) == set()
 
 

@@ -19,6 +19,7 @@ from pgcc.lab.augmentation.recorded import RecordedNoise
 from pgcc.lab.common import seeding
 from pgcc.lab.data.corpus import Corpus, read_mono
 from pgcc.lab.evaluation import metrics
+from pgcc.lab.evaluation.intervals import pooled_figures
 from pgcc.lab.evaluation.seeds import over_seeds
 from pgcc.lab.evaluation.trials import array_trial, pair_trial
 from pgcc.lab.rooms.acoustics import LEAD
@@ -96,7 +97,7 @@ def _noise_figures(
 
 def _recorded_figures(recordings: Sequence[LabelledRecording], method: Method) -> metrics.Figures:
     scores = [score_recording(each, locate_recording(each, method)) for each in recordings]
-    return metrics.pooled_figures(scores)
+    return pooled_figures(scores)
 
 
 def _sets(device: Device, speech: Speech) -> Iterator[tuple[str, str, str, Judge]]:

@@ -26,7 +26,7 @@ class Adapt(Settings):
     recordings: tuple[Path, ...] = ()
     held_out: float = Field(default=0.3, gt=0, lt=1)
     steps: Count = 1000
-    learning_rate: LearningRate = 0.0005
+    learning_rate: LearningRate = 0.001
 
     @field_validator("recordings", mode="before")
     @classmethod

@@ -16,6 +16,7 @@ from pgcc.lab.augmentation import bank
 from pgcc.lab.augmentation.bank import Rooms
 from pgcc.lab.augmentation.mixing import Clips, Mixer
 from pgcc.lab.augmentation.recorded import RecordedNoise
+from pgcc.lab.augmentation.settings import Augmentation, Noise
 from pgcc.lab.common import seeding
 from pgcc.lab.data.corpus import Corpus
 from pgcc.lab.models.evidence.data import as_batch, split_rooms
@@ -32,6 +33,8 @@ _GENERAL_SHARE = 0.3  # of the batches, so that the network does not forget othe
 _STEPS_AN_EPOCH = 250
 _SIMULATED_ROOMS, _MOST_SPACINGS = 400, 8  # in all, for the device's noise to be heard in
 _VALIDATION_BATCHES = 24
+# What goes wrong in a new noise is mostly that it is taken for a talker.
+_IN_OWN_NOISE = Augmentation(noise=Noise(no_talker_chance=0.3))
 
 
 def simulated_rooms(spacings_m: Sequence[float], rooms: int, seed: int) -> list[Rooms]:
@@ -72,7 +75,7 @@ def _kinds(
     mixer: Mixer, general: list[Rooms], own: list[list[Rooms]], device: Device
 ) -> list[list[Source]]:
     noises = device.training.noises
-    noisy = replace(mixer, recorded=RecordedNoise(noises)) if noises else mixer
+    noisy = Mixer(mixer.pool, _IN_OWN_NOISE, RecordedNoise(noises)) if noises else mixer
     talkers = talkers_by_spacing(device.training.recordings)
     kinds: list[list[Source]] = [[partial(mixer.clips, rooms) for rooms in general]]
     for kind in own:

@@ -12,7 +12,7 @@ from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE
 from pgcc.lab.evaluation import peers
 from pgcc.lab.evaluation.candidates import Candidate, described, registered
-from pgcc.lab.evaluation.metrics import pooled_figures
+from pgcc.lab.evaluation.intervals import pooled_figures
 from pgcc.lab.evaluation.networks import network_candidates
 from pgcc.lab.evaluation.seeds import over_seeds
 from pgcc.lab.parallel.tasks import fan_out

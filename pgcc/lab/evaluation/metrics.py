@@ -1,7 +1,6 @@
 """From each frame's answer and truth to a condition's figures. What is undefined is NaN."""
 
 from collections.abc import Sequence
-from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -11,13 +10,8 @@ from pgcc._types import Array
 from pgcc.geometry.vectors import wrapped
 from pgcc.lab.evaluation import intervals
 from pgcc.lab.evaluation.trials import PER_FRAME, Trial
-from pgcc.labelled.scoring import Score, overall
 
 Figures = dict[str, float]
-_BOUNDED = {  # the figures that get an interval, and the names of its ends
-    "error_deg": ("error_low_deg", "error_high_deg"),
-    **{name: (f"{name}_low", f"{name}_high") for name in ("missed", "false", "warned")},
-}
 
 
 def frame_table(trials: Sequence[Trial]) -> pd.DataFrame:
@@ -114,13 +108,3 @@ def azimuth_metrics(trials: Sequence[Trial]) -> Figures:
         "active_mae_deg": error[frames["active"]].mean(),
         **_default_settings(trials, frames, error),
     }
-
-
-def pooled_figures(files: Sequence[Score]) -> Figures:
-    """The figures over these files, with intervals."""
-    totals = intervals.resampled_totals(np.array([astuple(score) for score in files]))
-    resampled = pd.DataFrame([Score(*total).figures() for total in totals.tolist()])
-    figures = overall(files).figures()
-    for name, ends in _BOUNDED.items():
-        figures |= zip(ends, intervals.bounds(resampled[name].to_numpy()), strict=True)
-    return figures

@@ -14,6 +14,7 @@ from pgcc._types import Array, Context
 from pgcc.api import estimate
 from pgcc.errors import SignalWarning
 from pgcc.estimation.methods import CONTEXTS, Method
+from pgcc.geometry.vectors import wrapped
 from pgcc.lab.evaluation import peers
 from pgcc.lab.simulation.rendering import speech_frames
 from pgcc.labelled.recording import LabelledRecording
@@ -90,12 +91,17 @@ def array_trial(method: Method, recording: LabelledRecording) -> Trial:
     bearings = locate_recording(recording, method)
     label, frame_s = _label_of(recording, bearings.time_s), method.frame_length / method.sample_rate
     speech = _speech(recording, frame_s, len(bearings))
+    truth = recording.truth("azimuth_deg")[label]
+    # As in `pgcc-phat score`, of an answer and its stated mirror image the nearer one counts.
+    direct, mirrored = (
+        np.abs(wrapped(each - truth)) for each in (bearings.azimuth_deg, bearings.mirror_deg)
+    )
     return Trial(
         utterance=recording.name,
         frame_s=frame_s,
         warned=bool(complaints(bearings)),
-        answer=bearings.azimuth_deg,
-        truth=recording.truth("azimuth_deg")[label],
+        answer=np.where(mirrored < direct, bearings.mirror_deg, bearings.azimuth_deg),
+        truth=truth,
         spread=bearings.std_deg,
         active=bearings.active,
         speech=speech,

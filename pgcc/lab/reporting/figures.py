@@ -34,7 +34,8 @@ def _svg(figure: Figure) -> str:
 
 
 def _title(axes: Axes, text: str) -> None:
-    axes.set_title(textwrap.fill(text, _TITLE_CHARACTERS), fontsize=9)
+    lines = (textwrap.fill(line, _TITLE_CHARACTERS) for line in text.splitlines())
+    axes.set_title("\n".join(lines), fontsize=9)
 
 
 def _papers_networks(curves: Curves) -> list[str]:

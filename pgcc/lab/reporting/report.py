@@ -96,7 +96,7 @@ def _guide(report: Report) -> Section:
 
 def _write_documents(folder: Path, report: Report, all_curves: list[scores.Curves]) -> None:
     origin = f"Corpus: {report.corpus}. Profile: {report.profile}."
-    opening = [f"This run reproduces {paper.CITATION}", origin]
+    opening = [f"The paper: {paper.CITATION}", origin]
     sections = [
         Section.of("Verdict", report.verdict),
         Section("Estimators", list(report.estimators.items())),

@@ -126,7 +126,9 @@ def curves(table: pd.DataFrame) -> list[Curves]:
     return [
         Curves(
             scenario=_named(name, block),
-            title=", ".join(filter(None, [paper.TITLES.get(name, name), block.only, block.frames])),
+            title=f"{paper.TITLES.get(name, name)}\n{block.frames}, {block.only}".removesuffix(
+                ", "
+            ),
             axis=axis,
             measure=measure,
             baseline=block.baseline,

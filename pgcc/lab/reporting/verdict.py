@@ -39,10 +39,11 @@ def _against_the_paper(table: pd.DataFrame) -> list[str]:
     ours, papers = means["rmse_ms"], means["paper_rmse_ms"]
     baseline, papers_baseline = ours[paper.BASELINE], papers[paper.BASELINE]
     ratio = ours / baseline
+    count = means["conditions"].iloc[0]
     found = [
-        f"Over {means['conditions'].iloc[0]} of the paper's {paper.AVERAGED_CONDITIONS} "
-        f"conditions, GCC-PHAT's RMSE is {baseline:.3f} ms, {_judged(baseline, papers_baseline)} "
-        f"{papers_baseline:.3f} ms."
+        f"Over {'all' if count == paper.AVERAGED_CONDITIONS else count} of the paper's "
+        f"{paper.AVERAGED_CONDITIONS} conditions, GCC-PHAT's RMSE is {baseline:.3f} ms, "
+        f"{_judged(baseline, papers_baseline)} {papers_baseline:.3f} ms."
     ]
     if paper.CNN in means.index:
         own, published = ratio[paper.CNN], papers[paper.CNN] / papers_baseline
