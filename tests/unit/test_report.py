@@ -88,6 +88,7 @@ def test_every_estimator_is_in_a_figure_and_no_figure_is_crowded():
     drawn = figures.selections(curves)
     assert sorted(name for each in drawn for name in each) == sorted(names[1:])
     assert max(map(len, drawn)) < figures.MOST_SERIES
+    assert drawn[0] == ["pgcc-cnn"]
     assert ["v2-frame", "v2-causal", "v2-offline"] in drawn
     assert "pgcc-cnn (paper)" in figures.curves_figure(curves, drawn[0])
 

@@ -50,7 +50,7 @@ def selections(curves: Curves) -> list[list[str]]:
         family, _, context = name.rpartition("-")
         if not curves.baseline:  # an array: its peers are compared in one context
             key = context if name.endswith(_SUFFIXES) else "frame"
-        elif all(family + suffix in names for suffix in _SUFFIXES):
+        elif name.endswith(_SUFFIXES) and all(family + suffix in names for suffix in _SUFFIXES):
             key = family
         else:
             key = name if name == paper.CNN else ""
@@ -112,7 +112,7 @@ def scatter_figures(condition: pd.DataFrame) -> list[str]:
     found = []
     for name, points in zip(condition["estimator"], condition["points"], strict=True):
         figure = Figure(figsize=(_WIDTH_IN / 2, 1.95))
-        axes = figure.add_axes((0.3, 0.22, 0.66, 0.65))
+        axes = figure.add_axes((0.35, 0.22, 0.62, 0.65))
         axes.axline((0, 0), slope=1, color="0.8", linewidth=0.8, zorder=0)
         axes.plot(*np.transpose(points), ".", markersize=3, alpha=0.45, markeredgewidth=0)
         axes.set(xlabel="true delay (ms)", ylabel="estimate (ms)")

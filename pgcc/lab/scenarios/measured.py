@@ -42,7 +42,7 @@ def _pair(folder: Path, row: Row) -> MeasuredPair:
     first, second = _channel(row, "first_channel"), _channel(row, "second_channel")
     require(first != second, f"{row.where}: both channels are {first}")
     spacing_m = row.number("spacing_m", *SPACING_RANGE_M)
-    tdoa_ms, limit_ms = row.number("tdoa_ms", -1e9, 1e9), 1e3 * spacing_m / SPEED_OF_SOUND
+    tdoa_ms, limit_ms = row.number("tdoa_ms", -1000, 1000), 1e3 * spacing_m / SPEED_OF_SOUND
     require(
         abs(tdoa_ms) <= STRETCH * limit_ms,
         f"{row.where}: tdoa_ms is {tdoa_ms:g}, but sound crosses {spacing_m:g} m in "
