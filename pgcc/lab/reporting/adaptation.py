@@ -20,11 +20,12 @@ def _with_interval(measures: Measures, key: str, ends: str) -> Measures:
     return {key: measures[key], low: ("95 % interval from", layout), high: ("to", layout)}
 
 
-_SHOWN = ("mae_ms", "within_one_sample", "active_within_5_deg", "missed_speech", "warned")
+_SHOWN = ("mae_ms", "within_one_sample", "active_within_5_deg", "missed_speech")
 _MEASURES = {
     "played": _with_interval(MEASURES, "rmse_ms", "rmse_{}_ms")
     | _with_interval(MEASURES, "mae_deg", "mae_{}_deg")
     | {key: MEASURES[key] for key in _SHOWN}
+    | {"warned": ("warned", ".1%")}  # not always falsely: a device may be larger than stated
     | {"noise_active": ("noise alone taken for a talker", ".1%")},
     "recorded": _with_interval(recordings.MEASURES, "error_deg", "error_{}_deg")
     | recordings.MEASURES,
