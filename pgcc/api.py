@@ -37,7 +37,8 @@ def estimate(
         array: In its place, a preset's name, an array file or a `MicArray`.
         sample_rate: In Hz; an array needs it.
         channels: The two channels to use, counted from 0.
-        method: ``gcc-phat``, ``pgcc-frame``, ``pgcc-causal``, ``pgcc-offline`` or a model's path.
+        method: ``pgcc-frame``, ``pgcc-causal`` or ``pgcc-offline``; ``gcc-phat``, alone or with
+            ``-causal`` or ``-offline``; or a model's path.
         speed_of_sound: In m/s.
         gate: False gives the best guess, not NaN, in inactive frames.
 

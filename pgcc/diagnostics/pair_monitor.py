@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgcc._types import Array
+from pgcc.diagnostics.copies import CopyDetector
 from pgcc.diagnostics.fading import FadingSum, Spells
 from pgcc.diagnostics.faults import LASTING, Fault, frames_to_warn
 from pgcc.diagnostics.polarity import WIDE_LAG, polarity_test
@@ -19,7 +20,6 @@ from pgcc.geometry.pair import Pair
 _MEMORY = 0.97  # a frame's weight after each later one, so about two seconds
 _SIGNIFICANT = 5.5  # standard deviations; noise reaches about 3.5 somewhere among a frame's lags
 _FAINT = 0.04  # -28 dB
-_IDENTICAL = 1e-8  # the mean square difference of levelled channels
 # By how much a negative peak, and one out of reach, must top the best possible one.
 _MARGINS_LATELY, _MARGINS_NOW = (1.1, 1.3), (1.5, 1.8)
 # With no second opinion, a wide pair's negative peak must top all outside its own side lobes by
@@ -69,7 +69,7 @@ class PairMonitor:
         self._sums = FadingSum(_MEMORY)
         self._polarity = polarity_test(pair, frame_length, network)
         self._echo_margin = float(np.interp(pair.max_lag, *_ECHO_MARGINS))
-        self._rounding = 0.0  # the most that identical channels have differed by
+        self._copies = CopyDetector()
         self._counts = np.zeros(len(Fault), int)
         self._spells = Spells(len(Fault))
         self.ever_related = False
@@ -90,7 +90,7 @@ class PairMonitor:
             suspect = lately.low > self._polarity.suspicion * np.maximum(lately.high, lately.bar)
             faults[suspect & self._polarity.opposed(frames, suspect)] = Fault.INVERTED.value
         related = np.maximum(np.maximum(lately.high, lately.low), lately.outside) / lately.bar
-        faults[self._identical(frames)] = Fault.IDENTICAL.value
+        faults[self._copies.identical(frames)] = Fault.IDENTICAL.value
         faint = (frames.span < _FAINT * frames.span[:, ::-1]) & (related < 0.8)[:, None]
         for flags, first_fault in (
             (faint, Fault.FIRST_FAINT),
@@ -132,17 +132,3 @@ class PairMonitor:
             inverted &= low > margins[0] * self._echo_margin * (inside * apart).max(axis=0)
         beyond = outside > np.maximum(margins[1] * high, bar)
         return np.where(inverted, Fault.INVERTED.value, beyond * Fault.BEYOND.value)
-
-    def _identical(self, frames: Frames) -> Array:
-        """Loud frames show a copy plainly; quiet ones differ by no more than those did."""
-        difference = frames.levelled[:, 0] - frames.levelled[:, 1]
-        power = np.vecdot(difference, difference) / difference.shape[1]
-        plainly = power < _IDENTICAL
-        if not (self._rounding or plainly.any()):
-            return np.asarray(plainly)
-        turned = np.vecdot(frames.whitened.imag, frames.whitened.imag)  # not just under a loud hum
-        plainly &= turned <= 0.05 * np.vecdot(frames.whitened, frames.whitened).real
-        absolute = np.sqrt(power, dtype=float) * frames.span[:, 0]
-        rounding = np.maximum.accumulate(np.maximum(absolute * plainly, self._rounding))
-        self._rounding = float(rounding[-1])
-        return np.asarray(plainly | (absolute < 4 * rounding))

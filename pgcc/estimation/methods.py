@@ -10,7 +10,7 @@ from typing import TypeAlias
 from pgcc._types import Context
 from pgcc.errors import InputError
 from pgcc.evidence.gcc import gcc_phat
-from pgcc.evidence.network import evidence_network, matrix_network
+from pgcc.evidence.network import evidence_network, matrix_network, require_working
 from pgcc.evidence.scorer import Scorer
 from pgcc.geometry.limits import centimetre_hint
 from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE, SPEED_OF_SOUND, Pair
@@ -18,7 +18,13 @@ from pgcc.models import runtime
 from pgcc.models.runtime import Model
 
 CONTEXTS: tuple[Context, ...] = ("frame", "causal", "offline")
-NAMES = ("gcc-phat", *(f"pgcc-{context}" for context in CONTEXTS))
+_CLASSICAL: dict[str, Context] = {
+    "gcc-phat": "frame",
+    "gcc-phat-causal": "causal",
+    "gcc-phat-offline": "offline",
+}
+_LEARNED = {f"pgcc-{context}": context for context in CONTEXTS}
+NAMES = (*_CLASSICAL, *_LEARNED)
 _TOLERANCE = 0.01  # of the spacings that a model trained on
 
 
@@ -63,6 +69,7 @@ def _spacing_in_air(pair: Pair) -> float:
 def from_model(path: Path, context: Context, *, untouched: bool = False) -> Method:
     """``untouched`` hands the paper's CNN its frames without our removal of offset and gain."""
     model = runtime.load(path)
+    require_working(model)
     rate, length = model.card.sample_rate, model.card.frame_length
     if model.card.kind == "evidence":
         return Method(partial(evidence_network, model), context, rate, length, model)
@@ -73,10 +80,10 @@ def resolve(method: Choice, context: Context) -> Method:
     """Look up a name, or load a model that then uses ``context`` if it can."""
     if isinstance(method, Method):
         return method
-    if method == "gcc-phat":
-        return Method(gcc_phat)
-    if method in NAMES:
-        return from_model(runtime.SHIPPED, CONTEXTS[NAMES.index(str(method)) - 1])
+    if isinstance(method, str) and method in _CLASSICAL:
+        return Method(gcc_phat, _CLASSICAL[method])
+    if isinstance(method, str) and method in _LEARNED:
+        return from_model(runtime.SHIPPED, _LEARNED[method])
     if not str(method).lower().endswith(".onnx"):
         raise InputError(
             f"the method {str(method)!r} is not {', '.join(NAMES)} or the path of an .onnx file"
@@ -87,5 +94,8 @@ def resolve(method: Choice, context: Context) -> Method:
 def resolve_live(method: Choice) -> Method:
     chosen = resolve(method, "causal")
     if chosen.context == "offline":
-        raise InputError("pgcc-offline needs the whole recording; a stream can use pgcc-causal")
+        family = "pgcc" if chosen.model else "gcc-phat"
+        raise InputError(
+            f"{family}-offline needs the whole recording; a stream can use {family}-causal"
+        )
     return chosen

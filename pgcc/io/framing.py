@@ -12,6 +12,7 @@ from pgcc.io.alignment import Aligner
 from pgcc.io.audio import checked_block
 
 RATE_RANGE = (8_000, 384_000)
+_LARGEST_SAMPLE = 1e33  # larger ones are clipped, or sums of them would overflow float32
 
 
 class Framer:
@@ -77,14 +78,18 @@ class Framer:
         with np.errstate(over="ignore"):
             picked = block if self.channels == list(range(width)) else block[:, self.channels]
             picked = np.ascontiguousarray(picked, np.float32)
-        if not np.isfinite(picked).all():
-            sample, column = np.argwhere(~np.isfinite(picked))[0]
+        if not np.abs(picked).max(initial=0) <= _LARGEST_SAMPLE:
+            self._require_finite(picked)
+            picked = np.clip(picked, -_LARGEST_SAMPLE, _LARGEST_SAMPLE)
+        self._width, self.samples = width, self.samples + len(block)
+        return self._frames(picked, last=False)
+
+    def _require_finite(self, picked: Array) -> None:
+        for sample, column in np.argwhere(~np.isfinite(picked))[:1]:
             time_s = (self.samples + sample) / self.sample_rate
             raise InputError(
                 f"channel {self.channels[column]} has a NaN or infinite sample at {time_s:.3f} s"
             )
-        self._width, self.samples = width, self.samples + len(block)
-        return self._frames(picked, last=False)
 
     def flush(self) -> Array:
         return self._frames(self._held[:0], last=True)

@@ -1,12 +1,19 @@
 """What an exported model says of itself."""
 
 import json
+import math
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
 FORMAT_VERSION = 1
 FEATURE_VERSION = 1  # of `pgcc.features`: a model works only with the features that it learned on
 METADATA_KEY = "pgcc"  # where the card lies in an ONNX file
+# The sample rates and frame lengths that each kind's features exist for.
+_SIZES = {"evidence": ([16_000], [1024]), "matrix": (range(8000, 192_001), range(64, 16_385))}
+
+
+def _holds(values: object, *types: type) -> bool:
+    return isinstance(values, tuple) and all(type(value) in types for value in values)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,16 +34,25 @@ class ModelCard:
     feature_version: int = FEATURE_VERSION
 
     def __post_init__(self) -> None:
-        low_m, high_m = self.spacing_range_m
-        sizes = (self.sample_rate, self.frame_length)
         if self.kind not in ("evidence", "matrix"):
             raise ValueError(f"the kind {self.kind!r} is unknown")
-        if not all(isinstance(size, int) and size > 0 for size in sizes):
-            raise ValueError(f"sample_rate and frame_length are {sizes}")
-        if not 0 < low_m <= high_m:
-            raise ValueError(f"spacing_range_m is {self.spacing_range_m}")
-        if self.kind == "matrix" and not (self.betas and self.lags):
-            raise ValueError("betas and lags are missing")
+        span_m, is_matrix = self.spacing_range_m, self.kind == "matrix"
+        rates, lengths = _SIZES[self.kind]
+        valid = {
+            "sample_rate": type(self.sample_rate) is int and self.sample_rate in rates,
+            "frame_length": type(self.frame_length) is int and self.frame_length in lengths,
+            "spacing_range_m": _holds(span_m, int, float)
+            and len(span_m) == 2
+            and 0 < span_m[0] <= span_m[1] < math.inf,
+            "corpus": isinstance(self.corpus, str),
+            "speakers": _holds(self.speakers, str),
+            "betas": _holds(self.betas, int, float) and bool(self.betas) == is_matrix,
+            "lags": _holds(self.lags, int) and bool(self.lags) == is_matrix,
+            "scaled": isinstance(self.scaled, bool),
+            "training": isinstance(self.training, dict),
+        }
+        for name in (name for name, holds in valid.items() if not holds):
+            raise ValueError(f"{name} cannot be {getattr(self, name)!r:.60} in this kind of model")
         if self.feature_version != FEATURE_VERSION:
             raise ValueError(
                 f"it has feature version {self.feature_version}; "

@@ -148,7 +148,11 @@ def test_damage_is_caught(scratch, name, damage, fault):
     [
         ("data/recordings/desk/40.wav", cut, "data/plan"),
         ("data/models/pgcc-cnn/seed-0.onnx", in_card(corpus="other"), "data/selected"),
-        ("data/scores/scenarios/noise.json", in_json(lambda d: d["rows"].pop()), "data/scores.json"),
+        (
+            "data/scores/scenarios/noise.json",
+            in_json(lambda d: d["rows"].pop()),
+            "data/scores.json",
+        ),
     ],
 )
 def test_what_dvc_cannot_see_is_still_stale(project, changed, damage, name):

@@ -13,7 +13,6 @@ import soundfile
 from pgcc import InputError
 from pgcc.lab.data import corpus
 from pgcc.lab.download import tsp
-from pgcc.lab.scenarios import measured
 from tests.project import ROOT
 
 
@@ -143,19 +142,6 @@ def test_an_unreadable_file_in_the_corpus_is_named(unrun):
     (unrun / "data/speech/june/broken.flac").write_text("no audio")
     with pytest.raises(InputError, match=r"corpus\.folder: cannot read .*june/broken\.flac"):
         unrun.call("download")
-
-
-def test_truth_csv_as_a_spreadsheet_saves_it(tmp_path):
-    header = "File, first_channel,second_channel,spacing_m,tdoa_ms\n"
-    (tmp_path / "truth.csv").write_text(
-        header + "a.wav, 0,1,0.17,-0.5\n,,,,\n\n", "utf-8-sig", newline="\r\n"
-    )
-    assert [(pair.file, pair.tdoa_ms) for pair in measured.read_pairs(tmp_path)] == [
-        ("a.wav", -0.5)
-    ]
-    (tmp_path / "truth.csv").write_text(header + "a.wav,0,1,0,17,-0,5\n")
-    with pytest.raises(InputError, match="line 2: more values"):
-        measured.read_pairs(tmp_path)
 
 
 def test_librispeech_is_cut_with_its_samples_unchanged(tmp_path):

@@ -191,3 +191,14 @@ def test_a_loud_fan_is_not_taken_for_the_talker():
 def test_the_shipped_weights_are_small_and_name_their_speakers():
     assert runtime.SHIPPED.stat().st_size <= 1_000_000
     assert len(runtime.load(runtime.SHIPPED).card.speakers) == 175
+
+
+def test_gcc_phat_can_be_tracked():
+    audio, settings = planted(3, snr_db=0), {"sample_rate": RATE, "spacing_m": 0.2, "gate": False}
+    errors = [
+        np.abs(pgcc.estimate(audio, method=method, **settings).tdoa_s * RATE - 3).mean()
+        for method in ("gcc-phat", "gcc-phat-causal", "gcc-phat-offline")
+    ]
+    assert errors[0] > errors[1] > errors[2]
+    with pytest.raises(pgcc.InputError, match="a stream can use gcc-phat-causal"):
+        pgcc.Stream(RATE, 0.2, method="gcc-phat-offline")

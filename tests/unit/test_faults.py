@@ -164,3 +164,26 @@ def test_a_truncated_file_gives_what_it_has_and_says_so(tmp_path, container):
     path.write_bytes(path.read_bytes()[:90_001])
     with pytest.warns(pgcc.SignalWarning, match="truncated"):
         assert_finds(pgcc.estimate(path, spacing_m=0.2), 3.3)
+
+
+@pytest.mark.parametrize("method", ["pgcc-offline", "pgcc-causal", "gcc-phat"])
+@pytest.mark.parametrize("rate", [RATE, 48_000])
+@pytest.mark.parametrize("channels", [[0], [0, 1]])
+def test_two_huge_samples_cost_only_their_own_frames(method, rate, channels):
+    audio, settings = planted(3, rate), {"sample_rate": rate, "spacing_m": 0.2, "method": method}
+    clean = pgcc.estimate(audio, **settings)
+    audio[3000, channels], audio[3001, channels] = 3e38, -3e38
+    track = pgcc.estimate(audio, **settings)
+    assert track.active.sum() >= clean.active.sum() - 3
+    assert track.summary()["tdoa_ms"] == pytest.approx(clean.summary()["tdoa_ms"], abs=0.002)
+
+
+@pytest.mark.parametrize("gain", [1, 0.7])
+def test_a_mono_intro_does_not_hide_the_quiet_speech_after_it(gain):
+    talk = planted(3) / np.abs(planted(3)).max()
+    intro, quiet = 0.9 * talk[: 16 * 1024, :1] * [1, gain], np.tile(0.001 * talk, (3, 1))
+    audio = np.int16(np.round(np.vstack([intro, quiet]) * 32767))
+    alone = pgcc.estimate(audio[len(intro) :], sample_rate=RATE, spacing_m=0.2)
+    track = pgcc.estimate(audio, sample_rate=RATE, spacing_m=0.2)
+    assert not track.active[:16].any()
+    assert track.active[16:].sum() >= alone.active.sum() - 3 > 50

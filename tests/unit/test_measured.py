@@ -79,6 +79,7 @@ def test_a_table_as_people_save_it_gives_the_same_pair(tmp_path, text):
         ("office/a.wav,1,0,0.2,4", "tdoa_ms is 4, but sound crosses 0.2 m in 0.583 ms"),
         ("office/a.wav,1,0,20,0", "spacing_m must be a plain number from 0.001 to 5"),
         ("office/a.wav,1,0,0.2,", "tdoa_ms must be a plain number"),
+        ("office/a.wav,1,0,0,2,-0,25", "more values than columns"),
         ("office/a.wav,1,1,0.2,0", "both channels are 1"),
         ("office/a.wav,0.5,1,0.2,0", "first_channel must be a whole number"),
         ("office/a.wav,1,2,0.2,0", "office/a.wav has no channel 2"),
