@@ -160,3 +160,8 @@ profiles:
 compute:
   workers: -1 # local processes; -1 is one a core
   dask_address: null # such as tcp://127.0.0.1:8786
+
+# Where runs go in the store that MLFLOW_TRACKING_URI names. No stage's result depends on this.
+mlflow:
+  experiment: pgcc
+  artifacts: null # a folder or bucket for a shared database; null is beside a SQLite file, or a server's own

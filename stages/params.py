@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from pgcc.errors import require
 from pgcc.geometry.pair import Pair
@@ -24,6 +24,7 @@ from stages.common.settings import StageSettings, about
 from stages.compute import Compute
 from stages.download.settings import CorpusSource, Split
 from stages.features.settings import Features
+from stages.publish.settings import Mlflow
 from stages.select_models.settings import Evaluate
 from stages.simulate_training.settings import SimulateSize
 from stages.train.settings import Network, Train, TrainSize
@@ -82,6 +83,7 @@ class Params(StageSettings):
     scenarios: dict[Name, Scenario]
     profiles: dict[str, Profile]
     compute: Compute
+    mlflow: Mlflow = Field(Mlflow(), exclude=True)  # it changes no result, so no plan holds it
 
     @classmethod
     def _own(cls, document: dict[str, Any], profile: str) -> dict[str, Any]:

@@ -1,46 +1,38 @@
 import hashlib
 import json
 import os
-import subprocess
 
-from filelock import FileLock
-
-from pgcc.errors import InputError
 from pgcc.lab.publishing import runs
-from pgcc.lab.publishing.store import Store, without_password
+from pgcc.lab.publishing.origin import Origin
+from pgcc.lab.publishing.receipt import Receipt
+from pgcc.lab.publishing.store import Store
 from stages.common import paths
 from stages.common.running import run
+from stages.publish.connection import connected
+from stages.publish.settings import PublishSettings
 
-
-def _commit() -> str | None:
-    """The commit that the experiment started from; DVC makes its own only after the last stage."""
-    head = subprocess.run(
-        ["git", "rev-parse", "--verify", "-q", "HEAD"], capture_output=True, text=True, check=False
-    )
-    return os.environ.get("DVC_EXP_BASELINE_REV") or head.stdout.strip() or None
+_INPUTS = ["*.py", "data", "pgcc", "stages"]  # where a file that git lacks can change a result
+_OUTPUTS = ["dvc.lock", str(paths.REPORTS / "metrics.json")]  # in git, and rewritten by each run
 
 
 def main() -> None:
-    store, name, text = Store.of(paths.HOME), os.environ.get("DVC_EXP_NAME"), paths.RUN.read_bytes()
+    store, settings = Store.of(paths.HOME), PublishSettings.load().mlflow
+    name, text = os.environ.get("DVC_EXP_NAME"), paths.RUN.read_bytes()
     content = hashlib.sha256(text + (paths.REPORTS / "results.csv").read_bytes()).hexdigest()
-    if not name and store.surely_has(content):
+    receipt = Receipt(store, f"{content} {settings.model_dump_json()}")
+    if not name and receipt.holds():
         return print("MLflow already has this run.")
     record = json.loads(text)
-    files = {path: "reports" for path in sorted(paths.REPORTS.glob("[!.]*")) if path.is_file()}
-    files |= {
-        paths.MODELS / f"{model}.onnx": f"models/{model.partition('/')[0]}"
-        for model in record["training"]
-    }
-    try:
-        with FileLock(paths.HOME / "mlflow.db.lock"):
-            name = runs.publish(*store.connect(), record, content, name, _commit(), files)
-            store.note_published(content)
-    except Exception as error:  # MLflow passes on the errors of requests, SQLAlchemy and boto
-        cause = without_password(str(error).partition("\n")[0])
-        raise InputError(
-            f"could not publish to MLflow at {without_password(store.uri)}: {cause}. "
-            "The results are kept, and the next run publishes them."
-        ) from None
+    results = runs.Results(
+        content,
+        record,
+        reports=[path for path in sorted(paths.REPORTS.glob("[!.]*")) if path.is_file()],
+        models={model: paths.MODELS / f"{model}.onnx" for model in record["training"]},
+    )
+    origin = Origin.of(paths.HOME, _INPUTS, _OUTPUTS)
+    with connected(store, settings, "publish to") as (client, experiment):
+        name = runs.publish(client, experiment, results, origin, name)
+        receipt.write()
     print(f"MLflow has this run as {name}.")
 
 

@@ -1,98 +1,119 @@
 """One MLflow run for one experiment, found again by a hash of its content."""
 
-import re
+import json
 import time
-from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-CONTENT_TAG, NAME_TAG = "pgcc.content", "dvc.experiment"
-_STEPS = {"snr_db": ("snr_db", 1), "rt60_s": ("rt60_ms", 1000)}  # MLflow's steps are integers
+from pgcc.lab.publishing import description, view
+from pgcc.lab.publishing.keys import key
+from pgcc.lab.publishing.metrics import metrics
+from pgcc.lab.publishing.models import log_model
+from pgcc.lab.publishing.origin import Origin
+from pgcc.lab.publishing.params import params
+
+CONTENT_TAG, NAME_TAG, CHECKOUT_TAG = "pgcc.content", "dvc.experiment", "pgcc.checkout"
 
 
-def _key(*parts: str) -> str:
-    return "/".join(re.sub(r"[^\w\-. ]|\.(?=\.)|^\.", "_", part)[:100] for part in parts)
+@dataclass(frozen=True)
+class Results:
+    content: str  # a hash of the params, models and scores
+    record: dict[str, Any]  # the report's run.json
+    reports: list[Path]
+    models: dict[str, Path]  # by their names in the record
 
-
-def _flattened(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for name, value in values.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{_key(name)}.")
-        else:
-            yield prefix + _key(name), str(value)
-
-
-def _metrics(record: dict[str, Any]) -> Iterator[tuple[str, float, int]]:
-    for measure, values in record["headline"].items():
-        yield from ((_key(f"summary_{measure}", name), value, 0) for name, value in values.items())
-    for scenario, figures in record.get("default_settings", {}).items():
-        for figure, values in figures.items():
-            yield from ((_key(f"{scenario}_{figure}", name), v, 0) for name, v in values.items())
-    for folder, estimators in record.get("recordings", {}).items():
-        for name, figures in estimators.items():
-            yield from ((_key(f"real_{folder}_{key}", name), v, 0) for key, v in figures.items())
-    for curves in record["curves"]:
-        axis, scale = _STEPS[curves["axis"]]
-        for name, line in curves["lines"].items():
-            key = _key(f"{curves['scenario']}_{curves['measure']}_by_{axis}", name)
-            yield from ((key, value, round(float(at) * scale)) for at, value in line.items())
-    for index, (model, training) in enumerate(record["training"].items()):
-        # Seeds go by their rank, so that runs with other seeds overlay.
-        network, rank = model.partition("/")[0], index % record["params"]["trainer"]["seeds"]
-        for epoch, losses in enumerate(training["history"], 1):
-            yield from (
-                (_key(loss, f"{network} {rank + 1}" if rank else network), value, epoch)
-                for loss, value in losses.items()
-            )
+    @property
+    def default_name(self) -> str:
+        return f"{self.record['params']['profile']}-{self.content[:7]}"
 
 
 def publish(
-    client: Any,
-    experiment: str,
-    record: dict[str, Any],
-    content: str,
-    dvc_name: str | None,
-    commit: str | None,
-    files: dict[Path, str],
+    client: Any, experiment: str, results: Results, origin: Origin, dvc_name: str | None
 ) -> str:
-    """Make sure that this content is in MLflow once, and return its run's name.
+    """Make sure that these results are in MLflow, and return their run's name.
 
-    ``files`` maps each artifact to its folder in the run.
+    The caller holds the store's lock. Only a run that this checkout made is ever changed.
     """
-    from mlflow.entities import Metric, Param
-
-    for run in client.search_runs([experiment], f"tags.`{CONTENT_TAG}` = '{content}'"):
-        if run.info.status != "FINISHED":  # it was cut off
-            client.delete_run(run.info.run_id)
-        elif dvc_name and NAME_TAG not in run.data.tags:  # it came from a plain `dvc repro`
+    for run in client.search_runs([experiment], f"tags.`{CONTENT_TAG}` = '{results.content}'"):
+        is_ours = run.data.tags.get(CHECKOUT_TAG) == origin.checkout
+        if run.info.status != "FINISHED":
+            if is_ours:  # it was cut off
+                client.delete_run(run.info.run_id)
+        elif is_ours and dvc_name and run.info.run_name == results.default_name:
             client.set_tag(run.info.run_id, NAME_TAG, dvc_name)
             client.update_run(run.info.run_id, name=dvc_name)
             return dvc_name
         else:
             return str(run.info.run_name)
 
-    name = dvc_name or f"{record['params']['profile']}-{content[:7]}"
+    name, tags = dvc_name or results.default_name, _tags(results, origin, dvc_name)
+    run = client.create_run(experiment, tags=tags, run_name=name).info
+    _log_figures(client, run.run_id, results.record)
+    has_picture = _log_reports(client, run.run_id, results.reports)
+    models = _log_models(client, run, results)
+    text = description.of_run(results.record, origin, run, models, has_picture)
+    client.set_tag(run.run_id, description.DESCRIPTION_TAG, text)
+    client.set_terminated(run.run_id)
+    return name
+
+
+def _tags(results: Results, origin: Origin, dvc_name: str | None) -> dict[str, str]:
+    dirty = origin.commit and str(bool(origin.changed)).lower()
     tags = {
-        CONTENT_TAG: content,
+        CONTENT_TAG: results.content,
+        CHECKOUT_TAG: origin.checkout,
         NAME_TAG: dvc_name,
-        "mlflow.source.git.commit": commit,
-        "corpus": record["corpus"],
+        "mlflow.user": origin.user,
+        "mlflow.source.name": "stages.publish",
+        "mlflow.source.git.commit": origin.commit,
+        "mlflow.source.git.dirty": dirty,
+        # The UI hides MLflow's own tags from Compare.
+        "commit": origin.commit and origin.commit[:12] + "-dirty" * bool(origin.changed),
+        "corpus": results.record["corpus"],
+        "shipped_sha256": results.record.get("shipped_sha256"),
     }
-    run_id = client.create_run(
-        experiment, tags={key: value for key, value in tags.items() if value}, run_name=name
-    ).info.run_id
-    hardware = {
-        model: {key: training[key] for key in ("accelerator", "precision", "threads")}
-        for model, training in record["training"].items()
-    }
-    params = dict(_flattened(record["params"] | {"resolved": next(iter(hardware.values()))}))
+    return {name: value for name, value in tags.items() if value}
+
+
+def _log_figures(client: Any, run_id: str, record: dict[str, Any]) -> None:
+    from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param
+
     now = int(time.time() * 1000)
     client.log_batch(
         run_id,
-        metrics=[Metric(key, value, now, step) for key, value, step in _metrics(record)],
-        params=[Param(key, value) for key, value in params.items()],
+        metrics=[Metric(point.key, point.value, now, point.step) for point in metrics(record)],
+        params=[Param(name, value) for name, value in params(record).items()],
     )
-    for path, folder in files.items():
-        client.log_artifact(run_id, str(path), folder)
-    client.set_terminated(run_id)
-    return name
+    if test_set := record.get("test_set"):
+        dataset = Dataset(test_set["description"], test_set["id"], "code", json.dumps({"tags": {}}))
+        client.log_inputs(
+            run_id, [DatasetInput(dataset, [InputTag("mlflow.data.context", "test")])]
+        )
+
+
+def _log_reports(client: Any, run_id: str, reports: list[Path]) -> bool:
+    """Whether the overview's picture is among them."""
+    from PIL import Image
+
+    for path in reports:
+        client.log_artifact(run_id, str(path), "reports")
+    if picture := next((path for path in reports if path.name == description.PICTURE_FILE), None):
+        with Image.open(picture) as image:
+            client.log_image(run_id, image, key=view.PICTURE, synchronous=True)
+    return bool(picture)
+
+
+def _log_models(client: Any, run: Any, results: Results) -> dict[str, str]:
+    """Each model's id, by its name."""
+    from mlflow.entities import LoggedModelOutput, RunTag
+
+    models = {
+        name: log_model(client, run, name, file, results.record["training"][name]["sha256"])
+        for name, file in results.models.items()
+    }
+    distinct = dict.fromkeys(models.values())
+    client.log_outputs(run.run_id, [LoggedModelOutput(model_id, 0) for model_id in distinct])
+    uris = [RunTag(key("model", *n.split("/")), f"models:/{id_}") for n, id_ in models.items()]
+    client.log_batch(run.run_id, tags=uris)
+    return models

@@ -8,73 +8,71 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from pgcc.errors import InputError
-from pgcc.lab.common.storage import write_text
+from filelock import FileLock
 
-EXPERIMENT = "pgcc"
+from pgcc.errors import InputError
+
 _SQLITE = "sqlite:///"
+_DATABASES = ("sqlite", "postgresql", "mysql", "mssql")
+_PATIENCE_S = 4
 
 
 def without_password(text: str) -> str:
-    return re.sub(r"//[^/]*@", "//", text)
+    return re.sub(r"(?i)\b(password|passwd|pwd)=[^&\s]*", r"\1=", re.sub(r"//[^/]*@", "//", text))
 
 
 @dataclass(frozen=True)
 class Store:
     uri: str
-    project: Path  # holds the artifacts of a store that has no server
+    project: Path
 
     @classmethod
     def of(cls, project: Path) -> Self:
         """MLFLOW_TRACKING_URI, or the project's own. A relative SQLite path starts there too."""
         uri = os.environ.get("MLFLOW_TRACKING_URI") or f"{_SQLITE}mlflow.db"
         if uri.startswith(_SQLITE):
-            uri = f"{_SQLITE}{project / uri.removeprefix(_SQLITE)}"
+            uri = f"{_SQLITE}{os.path.normpath(project / uri.removeprefix(_SQLITE))}"
         return cls(uri, project)
 
     @property
     def is_server(self) -> bool:
         return urlsplit(self.uri).scheme in ("http", "https")
 
-    def connect(self) -> tuple[Any, str]:
-        """A client and the id of our experiment, or a refusal within seconds."""
+    @property
+    def is_database(self) -> bool:
+        return urlsplit(self.uri).scheme.partition("+")[0] in _DATABASES
+
+    @property
+    def sqlite_file(self) -> Path | None:
+        if not self.uri.startswith(_SQLITE):
+            return None
+        return Path(self.uri.removeprefix(_SQLITE).partition("?")[0])
+
+    def lock(self) -> FileLock:
+        """Held by one process of this checkout, and of all checkouts that share a SQLite file.
+
+        Two that create the database at once would crash.
+        """
+        return FileLock(f"{self.sqlite_file or self.project / 'mlflow.db'}.lock")
+
+    def connect(self) -> Any:
+        """A client, or a refusal within seconds: MLflow itself keeps trying for minutes."""
         os.environ.update(MLFLOW_DISABLE_TELEMETRY="true")
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
         os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "WARNING")
         if self.is_server:
             self._require_answer()
+        elif self.is_database:
+            self.engine().connect().close()
         from mlflow import MlflowClient
 
-        client = MlflowClient(self.uri)
-        if not (experiment := client.get_experiment_by_name(EXPERIMENT)):
-            artifacts = None if self.is_server else (self.project / "mlartifacts").as_uri()
-            return client, client.create_experiment(EXPERIMENT, artifacts)
-        if experiment.lifecycle_stage != "active":
-            client.restore_experiment(experiment.experiment_id)
-        return client, experiment.experiment_id
+        return MlflowClient(self.uri)
 
-    def note_published(self, content: str) -> None:
-        if receipt := self._receipt(content):
-            write_text(self._receipt_file, receipt)
+    def engine(self) -> Any:
+        """The database itself, for what MLflow has no call for."""
+        import sqlalchemy
 
-    def surely_has(self, content: str) -> bool:
-        """Whether a SQLite store had this run and has not changed since.
-
-        It spares an idle `dvc repro` the seconds that MLflow takes to import.
-        """
-        file = self._receipt_file
-        return file.is_file() and file.read_text(encoding="utf-8") == self._receipt(content)
-
-    @property
-    def _receipt_file(self) -> Path:
-        return self.project / "mlflow.db.receipt"
-
-    def _receipt(self, content: str) -> str | None:
-        database = Path(self.uri.removeprefix(_SQLITE))
-        if not (self.uri.startswith(_SQLITE) and database.is_file()):
-            return None
-        status = database.stat()
-        return f"{content} {database} {status.st_size} {status.st_mtime_ns}\n"
+        return sqlalchemy.create_engine(self.uri, poolclass=sqlalchemy.NullPool)
 
     def _require_answer(self) -> None:
         """Any answer will do, a refusal too; the client brings the credentials and certificates."""
@@ -82,6 +80,6 @@ class Store:
 
         try:
             with suppress(requests.exceptions.SSLError):
-                requests.head(f"{self.uri.rstrip('/')}/health", timeout=4)
+                requests.head(f"{self.uri.rstrip('/')}/health", timeout=_PATIENCE_S)
         except requests.RequestException as error:
             raise InputError(f"it does not answer ({type(error).__name__})") from None
