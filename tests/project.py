@@ -218,9 +218,9 @@ class Project:
         with (self / "reports" / name).open() as file:
             return list(csv.DictReader(file))
 
-    def mlflow(self, uri=None):
+    def mlflow(self, uri=None, experiment="pgcc"):
         """A client and the runs that it sees."""
         from mlflow import MlflowClient
 
         client = MlflowClient(uri or f"sqlite:///{self / 'mlflow.db'}")
-        return client, client.search_runs([client.get_experiment_by_name("pgcc").experiment_id])
+        return client, client.search_runs([client.get_experiment_by_name(experiment).experiment_id])

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import socket
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ import pytest
 import pgcc
 from pgcc.cli.main import main as command
 from pgcc.lab.reporting import paper
-from tests.project import REMOVED, Project, free_port, wait_for_port, write_labelled_folder
+from tests.project import REMOVED, Project, free_port, write_labelled_folder
 from tests.signals import RATE, planted
 
 ALWAYS = {"plan", "publish"}
@@ -84,7 +85,7 @@ def test_mlflow_has_the_run_with_its_curves_and_files(finished):
         "real_desk_error_deg/srp-phat-offline",
     } <= run.data.metrics.keys()
     assert run.data.params["train.learning_rate"] == "0.001"
-    assert len(client.list_artifacts(run.info.run_id, "models")) == 4
+    assert len(client.get_run(run.info.run_id).outputs.model_outputs) == 4
     reports = {file.path for file in client.list_artifacts(run.info.run_id, "reports")}
     assert {"reports/report.html", "reports/recordings.csv"} <= reports
 
@@ -162,7 +163,7 @@ def test_entries_come_and_go_alone_and_a_teammate_gets_the_result(project, tmp_p
     with teammate.serving("python", "-m", "stages.ui", port) as ui:
         link = next(line for line in ui.stdout if line.startswith("Charts: "))
         assert f"http://127.0.0.1:{port}/#/experiments/" in link
-        wait_for_port(port)
+        socket.create_connection(("127.0.0.1", port)).close()  # the link comes once it works
         assert len(teammate.mlflow(f"http://127.0.0.1:{port}")[1]) == 1
 
 

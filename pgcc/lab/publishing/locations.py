@@ -32,7 +32,8 @@ def _local(uri: str) -> Path | None:
 
 def _wanted(store: Store, setting: str | None) -> str | None:
     if setting:
-        return setting if urlsplit(setting).scheme else (store.project / setting).as_uri()
+        folder = store.project / Path(setting).expanduser()
+        return setting if urlsplit(setting).scheme else folder.resolve().as_uri()
     return store.sqlite_file.with_name(_FOLDER).as_uri() if store.sqlite_file else None
 
 
