@@ -12,7 +12,7 @@ from stages.publish.connection import connected
 from stages.publish.settings import PublishSettings
 
 _INPUTS = ["*.py", "data", "pgcc", "stages"]  # where a file that git lacks can change a result
-_OUTPUTS = ["dvc.lock", str(paths.REPORTS / "metrics.json")]  # in git, and rewritten by each run
+_OUTPUTS = ["dvc.lock", str(paths.REPORTS)]  # partly in git, and rewritten by each run
 
 
 def main() -> None:
