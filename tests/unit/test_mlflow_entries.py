@@ -49,7 +49,7 @@ def described(record, changed=()):
 def test_the_headline_sorts_before_all_other_metrics():
     assert sorted(metrics(RECORD)) == [
         ("1 CNN RMSE over GCC-PHAT", 0.75, 0),
-        ("2 Our RMSE over GCC-PHAT", 0.25, 0),
+        ("3 Our RMSE over GCC-PHAT", 0.25, 0),
         ("adaptation_my_robot_missed/after", 0.2, 0),
         ("adaptation_my_robot_missed/before", 0.7, 0),
         ("loss/evidence", 2.0, 1),
@@ -72,17 +72,23 @@ def test_the_test_set_is_the_first_param_and_sizes_do_not_name_the_profile():
 
 def test_the_description_has_the_verdict_the_origin_and_the_models():
     text = described(RECORD)
-    for part in ("| 0.75 | pgcc-cnn |", "- Ours is better.", "c" * 12, "clean", "f" * 64):
+    for part in (
+        "CNN RMSE over GCC-PHAT **0.75**",
+        "- Ours is better.",
+        "c" * 12,
+        "clean",
+        "f" * 64,
+    ):
         assert part in text
     assert 'load_model("models:/m-' in text
     assert '"spacing_m": 0.1' in text
-    assert "| my&#124;robot | missed | 0.7 | 0.2 |" in text
+    assert "- my&#124;robot: missed 0.7 → 0.2" in text
 
 
 def test_users_text_stays_text():
     text = described(RECORD, changed=(ODD,))
     assert html.unescape(text).count(ODD) == 2
-    assert not [mark for mark in ODD.split() if mark in text and mark not in ("|", "src=x>")]
+    assert not [mark for mark in ODD.split() if mark in text]
 
 
 def test_a_record_of_an_earlier_version_with_no_headline_is_described():
@@ -93,7 +99,7 @@ def test_a_record_of_an_earlier_version_with_no_headline_is_described():
 def test_a_description_of_many_models_fits_a_tag():
     text = described(RECORD | {"training": {f"evidence/seed-{n}": {} for n in range(300)}})
     assert len(text) <= 8000
-    assert text.endswith("` |")
+    assert text.endswith("`")
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,19 @@
 """The Markdown that MLflow shows on an experiment, a run and a model."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from pgcc.lab.publishing.metrics import HEADLINE
+from pgcc.lab.publishing import pictures
+from pgcc.lab.publishing.metrics import headline
 from pgcc.lab.publishing.origin import Origin
+from pgcc.lab.publishing.view import NOT_GENAI
 from pgcc.models.card import ModelCard
 
 DESCRIPTION_TAG = "mlflow.note.content"
 EXPERIMENT_DESCRIPTION = (
     "Rank runs only within a group: each is one test set. Open a run for its verdict and models."
 )
-PICTURE_FILE = "overview.png"
 _LONGEST = 8000  # MLflow's limit on a tag
 _NAMED_CHANGES = 5
 
@@ -27,14 +28,8 @@ def _plain(text: str) -> str:
     )
 
 
-def _table(header: list[str], rows: Iterable[list[str]]) -> str:
-    lines = [f"| {' | '.join(row)} |" for row in rows]
-    head = [f"| {' | '.join(header)} |", "|---" * len(header) + "|"]
-    return "\n".join(head + lines) if lines else ""
-
-
 def _number(value: float | None) -> str:
-    return "" if value is None else f"{value:.3g}"
+    return "none" if value is None else f"{value:.3g}"
 
 
 def _usage(model_id: str, spacing_m: float) -> str:
@@ -50,31 +45,26 @@ def _usage(model_id: str, spacing_m: float) -> str:
     )
 
 
-def _judgement(record: dict[str, Any]) -> Iterator[str]:
-    headline, meanings = record["headline"], record.get("estimators", {})
-    rows = [
-        [figure.key, _number(value), figure.estimator, _plain(meanings.get(figure.estimator, ""))]
-        for figure in HEADLINE
-        if (value := headline.get(figure.measure, {}).get(figure.estimator)) is not None
+def _judgement(record: dict[str, Any]) -> str:
+    figures = [
+        f"{figure.key.partition(' ')[2]} **{_number(value)}**"
+        for figure, value in headline(record).items()
+        if figure.is_charted
     ]
-    if rows:
-        yield (
-            "**Judge it by** these means over Tables 1 to 3; lower is better. The RMSE is of the "
-            "delay in every frame, and missed speech is the share of speech frames with no answer."
-        )
-        yield _table(["Metric", "Value", "Estimator", "Which is"], rows)
-    else:
-        yield "**Judge it by** `reports/report.html`: without Tables 1 to 3 it has no headline."
-    if test_set := record.get("test_set"):
-        yield (
-            f"**Test set** `{test_set['id']}`: {_plain(test_set['description'])}. "
-            "A run with another test set cannot be ranked against this one."
-        )
-    yield "\n".join(f"- {_plain(sentence)}" for sentence in record.get("verdict", []))
+    if not figures:
+        return "**Judge it by** `reports/report.html`: without Tables 1 to 3 it has no headline."
+    return f"**Judge it by** (lower is better): {'; '.join(figures)}."
+
+
+def _test_set(test_set: dict[str, str]) -> str:
+    return (
+        f"**Test set** `{test_set['id']}`: {_plain(test_set['description'])}. "
+        "Rank it only against runs with the same one."
+    )
 
 
 def _source(record: dict[str, Any], origin: Origin) -> str:
-    code = f"commit `{origin.commit[:12]}`" if origin.commit else "no git commit"
+    code = f"`{origin.commit[:12]}`" if origin.commit else "none"
     if origin.changed:
         more = len(origin.changed) - _NAMED_CHANGES
         names = ", ".join(map(_plain, origin.changed[:_NAMED_CHANGES]))
@@ -83,18 +73,33 @@ def _source(record: dict[str, Any], origin: Origin) -> str:
         code += ", clean tree"
     shipped = record.get("shipped_sha256")
     weights = f"SHA-256 `{shipped}`" if shipped else "not scored"
-    return f"**Code:** {code}.\n\n**Shipped weights:** {weights}."
+    return f"**Commit** {code}.\n**Shipped weights:** {weights}."
+
+
+def _meanings(record: dict[str, Any]) -> Iterator[str]:
+    lines = record.get("estimators", {})
+    if figures := headline(record):
+        yield (
+            "**The numbered metrics** are means over Tables 1 to 3. The RMSE is of the delay in "
+            "every frame, and missed speech is the share of speech frames with no answer."
+        )
+    yield "\n".join(
+        f"- {figure.key} is of `{figure.estimator}`. {_plain(lines.get(figure.estimator, ''))}"
+        for figure in figures
+    )
 
 
 def _adaptation(adaptation: dict[str, Any]) -> Iterator[str]:
-    yield f"**Adapted model:** {_plain(adaptation['model'])}, on recordings that were held out."
-    yield _table(
-        ["Held out", "Figure", "Before", "After"],
-        (
-            [_plain(name), _plain(figure), _number(moments["before"].get(figure)), _number(after)]
-            for name, moments in adaptation["held_out"].items()
-            for figure, after in moments["after"].items()
-        ),
+    def changes(before: dict[str, float], after: dict[str, float]) -> str:
+        return ", ".join(
+            f"{name} {_number(before.get(name))} → {_number(after.get(name))}"
+            for name in before | after
+        )
+
+    yield f"**Adapted model** {_plain(adaptation['model'])}, before and after, on held-out data:"
+    yield "\n".join(
+        f"- {_plain(name)}: {changes(figures['before'], figures['after'])}"
+        for name, figures in adaptation["held_out"].items()
     )
 
 
@@ -102,21 +107,29 @@ def of_run(
     record: dict[str, Any], origin: Origin, run: Any, models: dict[str, str], has_picture: bool
 ) -> str:
     """``run`` is the run's info, and ``models`` has each model's id by its name."""
-    parts = [*_judgement(record), _source(record, origin)]
+    # The page shows about four lines until "Show more" is clicked.
+    test_set = [_test_set(record["test_set"])] if "test_set" in record else []
+    parts = ["\n".join([_judgement(record), *test_set, _source(record, origin)])]
+    parts.append("\n".join(f"- {_plain(sentence)}" for sentence in record.get("verdict", [])))
     if has_picture:
-        address = f"get-artifact?path=reports/{PICTURE_FILE}&run_uuid={run.run_id}"
+        address = f"get-artifact?path={pictures.IN_DESCRIPTION}&run_uuid={run.run_id}"
         parts.append(f"![GCC-PHAT, the CNN and the paper's curves]({address})")
+    *_, last = models  # ours, or the adapted one if there is one
     parts += [
-        "**Models.** `evidence` is our network, as trained in this run.",
-        _usage([*models.values()][-1], record["params"]["signal"]["spacing_m"]),
+        *_meanings(record),
+        f"**Models.** `evidence` is our network, as trained in this run. To use {_plain(last)}:",
+        _usage(models[last], record["params"]["signal"]["spacing_m"]),
     ]
     if adaptation := record.get("adaptation"):
         parts += _adaptation(adaptation)
     page = f"#/experiments/{run.experiment_id}/models"
-    links = (
-        [f"[{_plain(name)}]({page}/{id_})", f"`models:/{id_}`"] for name, id_ in models.items()
+    parts.append(
+        "\n".join(
+            f"- [{_plain(name)}]({page}/{model_id}?{NOT_GENAI}): `models:/{model_id}`"
+            for name, model_id in models.items()
+        )
     )
-    text = "\n\n".join(filter(None, [*parts, _table(["Model", "URI"], links)]))
+    text = "\n\n".join(filter(None, parts))
     return text if len(text) <= _LONGEST else text[:_LONGEST].rpartition("\n")[0]
 
 
@@ -129,5 +142,6 @@ def of_model(name: str, model_id: str, card: ModelCard) -> str:
     }[card.kind]
     return (
         f"{_plain(name)} is {kind}. It was trained on {_plain(card.corpus)}, for microphones "
-        f"{span} apart.\n\n{_usage(model_id, min(max(0.2, low), high))}"
+        f"{span} apart. Its scores are on the source run's page.\n\n"
+        + _usage(model_id, min(max(0.2, low), high))
     )

@@ -28,8 +28,8 @@ class Figure:
 # MLflow lists metrics by name, and Compare plots the first: hence the numbers.
 HEADLINE = (
     Figure("1 CNN RMSE over GCC-PHAT", "ratio", PAPER_CNN),
-    Figure("2 Our RMSE over GCC-PHAT", "ratio", OURS),
-    Figure("3 Our missed speech", "missed_speech", OURS),
+    Figure("2 Our missed speech", "missed_speech", OURS),
+    Figure("3 Our RMSE over GCC-PHAT", "ratio", OURS),
     Figure("4 Shipped RMSE over GCC-PHAT", "ratio", SHIPPED, is_charted=False),
     Figure("5 GCC-PHAT RMSE in ms", "rmse_ms", "gcc-phat", is_charted=False),
 )
@@ -47,10 +47,18 @@ def _group(prefix: str, values: dict[str, float | None]) -> Iterator[Point]:
     return (Point(key(prefix, name), value) for name, value in values.items() if value is not None)
 
 
+def headline(record: dict[str, Any]) -> dict[Figure, float]:
+    """Those that this run has."""
+    means = record["headline"]
+    return {
+        figure: means[figure.measure][figure.estimator]
+        for figure in HEADLINE
+        if figure.estimator in means.get(figure.measure, {})
+    }
+
+
 def _means(record: dict[str, Any]) -> Iterator[Point]:
-    for figure in HEADLINE:
-        if (value := record["headline"].get(figure.measure, {}).get(figure.estimator)) is not None:
-            yield Point(figure.key, value)
+    yield from (Point(figure.key, value) for figure, value in headline(record).items())
     for measure, values in record["headline"].items():
         yield from _group(f"summary_{measure}", values)
     for scenario, figures in record.get("default_settings", {}).items():

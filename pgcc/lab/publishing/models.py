@@ -31,7 +31,7 @@ def log_model(client: Any, run: Any, name: str, file: Path, sha256: str) -> str:
         run.experiment_id,
         name.replace("/", "-").replace(".", "_"),
         run.run_id,
-        tags={_HASH_TAG: sha256},
+        tags={_HASH_TAG: sha256, "mlflow.user": run.user_id},
         params={
             "kind": card.kind,
             "corpus": card.corpus,

@@ -25,5 +25,5 @@ def params(record: dict[str, Any]) -> dict[str, str]:
         name: training[name] for name in ("accelerator", "precision", "threads")
     }
     if test_set := record.get("test_set"):
-        settings[TEST_SET] = f"{test_set['id']}: {test_set['description']}"
+        settings[TEST_SET] = f"{test_set['description']}, id {test_set['id']}"
     return dict(_flattened(settings))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pgcc.lab.publishing import description, view
+from pgcc.lab.publishing import description, pictures
 from pgcc.lab.publishing.keys import key
 from pgcc.lab.publishing.metrics import metrics
 from pgcc.lab.publishing.models import log_model
@@ -22,6 +22,10 @@ class Results:
     record: dict[str, Any]  # the report's run.json
     reports: list[Path]
     models: dict[str, Path]  # by their names in the record
+
+    @property
+    def overview(self) -> Path | None:
+        return next((path for path in self.reports if path.name == "overview.png"), None)
 
     @property
     def default_name(self) -> str:
@@ -50,9 +54,12 @@ def publish(
     name, tags = dvc_name or results.default_name, _tags(results, origin, dvc_name)
     run = client.create_run(experiment, tags=tags, run_name=name).info
     _log_figures(client, run.run_id, results.record)
-    has_picture = _log_reports(client, run.run_id, results.reports)
+    for path in results.reports:
+        client.log_artifact(run.run_id, str(path), "reports")
+    if results.overview:
+        pictures.log_pictures(client, run.run_id, results.overview, results.record)
     models = _log_models(client, run, results)
-    text = description.of_run(results.record, origin, run, models, has_picture)
+    text = description.of_run(results.record, origin, run, models, bool(results.overview))
     client.set_tag(run.run_id, description.DESCRIPTION_TAG, text)
     client.set_terminated(run.run_id)
     return name
@@ -90,18 +97,6 @@ def _log_figures(client: Any, run_id: str, record: dict[str, Any]) -> None:
         client.log_inputs(
             run_id, [DatasetInput(dataset, [InputTag("mlflow.data.context", "test")])]
         )
-
-
-def _log_reports(client: Any, run_id: str, reports: list[Path]) -> bool:
-    """Whether the overview's picture is among them."""
-    from PIL import Image
-
-    for path in reports:
-        client.log_artifact(run_id, str(path), "reports")
-    if picture := next((path for path in reports if path.name == description.PICTURE_FILE), None):
-        with Image.open(picture) as image:
-            client.log_image(run_id, image, key=view.PICTURE, synchronous=True)
-    return bool(picture)
 
 
 def _log_models(client: Any, run: Any, results: Results) -> dict[str, str]:

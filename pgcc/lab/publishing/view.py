@@ -8,10 +8,10 @@ import hashlib
 import json
 from typing import Any
 
-from pgcc.lab.publishing import metrics
+from pgcc.lab.publishing import metrics, pictures
 from pgcc.lab.publishing.params import TEST_SET
 
-PICTURE = "overview"  # the key of the run's logged image
+NOT_GENAI = "workflowType=machine_learning"  # the side bar follows this, not the experiment
 _NETWORKS = (metrics.PAPER_CNN, metrics.OURS)
 
 
@@ -26,12 +26,17 @@ def _lines(scenario: str, axis: str) -> list[dict[str, Any]]:
 
 
 def _state() -> dict[str, Any]:
-    picture = {"type": "IMAGE", "imageKeys": [PICTURE], "step": 0, "showRunParams": False}
+    picture = {
+        "type": "IMAGE",
+        "imageKeys": [pictures.CHART_KEY],
+        "step": 0,
+        "showRunParams": False,
+    }
     # A chart's title is its metric's key. Beside the panel that MLflow opens on a first visit,
     # there is room for one column, and for about 24 letters of a section's name.
     sections: list[tuple[str, int, list[dict[str, Any]]]] = [
-        ("Ours and the paper's", 360, [picture]),
-        ("Means: lower is better", 220, _bars()),
+        ("Click for Tables 1 to 3", 450, [picture]),
+        ("Means; lower is better", 220, _bars()),
         ("Step is the SNR in dB", 320, _lines("noise", "snr_db")),
         ("Step is RT60 in ms", 320, _lines("reverb", "rt60_s")),
     ]
@@ -69,5 +74,5 @@ TAG = f"mlflow.sharedViewState.{_KEY}"
 
 
 def link(site: str, experiment_id: str) -> str:
-    query = f"viewStateShareKey={_KEY}&compareRunsMode=CHART&workflowType=machine_learning"
+    query = f"viewStateShareKey={_KEY}&compareRunsMode=CHART&{NOT_GENAI}"
     return f"{site}/#/experiments/{experiment_id}/runs?{query}"
