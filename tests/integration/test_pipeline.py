@@ -3,7 +3,8 @@
 import json
 import re
 import shutil
-import socket
+from contextlib import closing
+from http.client import HTTPConnection
 
 import numpy as np
 import pytest
@@ -163,7 +164,10 @@ def test_entries_come_and_go_alone_and_a_teammate_gets_the_result(project, tmp_p
     with teammate.serving("python", "-m", "stages.ui", port) as ui:
         link = next(line for line in ui.stdout if line.startswith("Charts: "))
         assert f"http://127.0.0.1:{port}/#/experiments/" in link
-        socket.create_connection(("127.0.0.1", port)).close()  # the link comes once it works
+        # With no wait: the link comes once the server answers.
+        with closing(HTTPConnection("127.0.0.1", port)) as browser:
+            browser.request("GET", "/")
+            assert b"machine_learning" in browser.getresponse().read()
         assert len(teammate.mlflow(f"http://127.0.0.1:{port}")[1]) == 1
 
 

@@ -15,7 +15,7 @@ _log = logging.getLogger(__name__)
 def open_experiment(client: Any, store: Store, name: str, artifacts: str | None) -> str:
     """Its id. Tags that somebody has set on it stay."""
     tags = {
-        _KIND_TAG: "custom_model_development",  # or the UI opens on its screens for GenAI
+        _KIND_TAG: "custom_model_development",  # keeps the UIs that read it out of GenAI
         DESCRIPTION_TAG: EXPERIMENT_DESCRIPTION,
         view.TAG: view.SAVED,
     }

@@ -32,7 +32,7 @@ def _state() -> dict[str, Any]:
         "step": 0,
         "showRunParams": False,
     }
-    # A chart's title is its metric's key. Beside the panel that MLflow opens on a first visit,
+    # A chart's title is its metric's key. Beside MLflow's chat panel, where that is open,
     # there is room for one column, and for about 24 letters of a section's name.
     sections: list[tuple[str, int, list[dict[str, Any]]]] = [
         ("Click for Tables 1 to 3", 450, [picture]),
