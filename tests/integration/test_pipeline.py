@@ -83,8 +83,16 @@ def test_mlflow_has_the_run_with_its_curves_and_files(finished):
         "summary_missed_speech/pgcc-offline",
         "matrix_size_warned/pgcc-offline",
         "real_desk_missed/pgcc-offline",
+        "table_4_rmse_ms/pgcc-cnn-b21",
         "real_desk_error_deg/srp-phat-offline",
     } <= run.data.metrics.keys()
+    published = client.get_metric_history(
+        run.info.run_id, "reverb_rmse_ms_by_rt60_ms/gcc-phat in the paper"
+    )
+    assert (100, 0.1629) in [(point.step, point.value) for point in published]
+    ratio = finished.json("reports/metrics.json")["ratio"]["pgcc-cnn"]
+    assert run.data.metrics[min(run.data.metrics)] == ratio
+    assert len(client.list_artifacts(run.info.run_id, "images")) == 2  # with its thumbnail
     assert run.data.params["train.learning_rate"] == "0.001"
     assert len(client.get_run(run.info.run_id).outputs.model_outputs) == 4
     reports = {file.path for file in client.list_artifacts(run.info.run_id, "reports")}

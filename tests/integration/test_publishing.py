@@ -151,9 +151,9 @@ def test_the_ui_refuses_a_port_that_something_else_answers_on(tmp_path):
         Project(tmp_path).call(f"ui@{other.getsockname()[1]}")
 
 
-def test_a_server_that_is_down_gets_the_run_next_time(project, tmp_path, monkeypatch):
+def test_a_server_that_is_down_gets_the_run_next_time(project, tmp_path, monkeypatch, capsys):
     uri = f"http://127.0.0.1:{(port := free_port())}"
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://me:secret@127.0.0.1:{port}")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", with_password := f"http://me:secret@127.0.0.1:{port}")
     with pytest.raises(InputError, match=f"could not publish to MLflow at {uri}") as refusal:
         project.call("publish")
     assert "secret" not in str(refusal.value)
@@ -166,9 +166,10 @@ def test_a_server_that_is_down_gets_the_run_next_time(project, tmp_path, monkeyp
         "mlflow", "server", *store, *files, "--port", port, "--workers", 1, **quiet
     ):
         wait_for_port(port)
-        monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", with_password)
         project.call("publish")
         assert [run.info.status for run in project.mlflow(uri)[1]] == ["FINISHED"]
         assert len(other_results(project).call("publish").mlflow(uri)[1]) == 2
+    assert "secret" not in "".join(capsys.readouterr())
     assert len(list(tmp_path.glob("files/**/*.onnx"))) == 4
     assert not (project / "mlflow.db").exists()

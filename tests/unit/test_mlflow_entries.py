@@ -1,11 +1,13 @@
 """What a report's record becomes in MLflow: metrics, params and the description."""
 
 import html
+import json
+import re
 from types import SimpleNamespace
 
 import pytest
 
-from pgcc.lab.publishing import description
+from pgcc.lab.publishing import description, view
 from pgcc.lab.publishing.metrics import metrics
 from pgcc.lab.publishing.origin import Origin
 from pgcc.lab.publishing.params import params
@@ -108,3 +110,14 @@ def test_a_description_of_many_models_fits_a_tag():
 def test_no_password_is_shown(uri):
     assert "cret" not in without_password(uri)
     assert "db/runs" in without_password(uri)
+
+
+def test_the_link_opens_a_few_charts_and_hides_the_rest():
+    state = json.loads(json.loads(view.SAVED)["state"])
+    shown = [
+        point.key for point in metrics(RECORD) if re.match(state["chartsSearchFilter"], point.key)
+    ]
+    assert shown == ["1 CNN RMSE over GCC-PHAT", "3 Our RMSE over GCC-PHAT"]
+    assert len(state["compareRunCharts"]) <= 8
+    assert len(view.SAVED) <= 5000  # what older servers allow an experiment's tag
+    assert f"viewStateShareKey={view.TAG.rpartition('.')[2]}&" in view.link("http://site", "1")

@@ -57,7 +57,10 @@ class Store:
 
     def connect(self) -> Any:
         """A client, or a refusal within seconds: MLflow itself keeps trying for minutes."""
-        os.environ.update(MLFLOW_DISABLE_TELEMETRY="true")
+        os.environ.update(
+            MLFLOW_DISABLE_TELEMETRY="true",
+            MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT="true",  # its links show the password
+        )
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
         os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "WARNING")
         if self.is_server:

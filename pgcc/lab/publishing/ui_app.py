@@ -4,6 +4,7 @@ MLflow 3.19 ignores an experiment's kind. It shows its screens for GenAI, beside
 a choice is stored in the browser. So the front page stores one where there is none.
 """
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,9 @@ localStorage["mlflow.assistant.fab.autoOpenedOnFirstLoad_v1"] ??= "true";
 
 
 def create_app() -> Any:
+    # MLflow probes for its login plugin, which this server does not run, on many requests. Others
+    # that arrive meanwhile find it half imported, and print a traceback.
+    sys.modules["mlflow.server.auth"] = None  # type: ignore[assignment]
     from flask import request
     from mlflow import server
 
