@@ -114,14 +114,14 @@ def of_run(
     if has_picture:
         address = f"get-artifact?path={pictures.IN_DESCRIPTION}&run_uuid={run.run_id}"
         parts.append(f"![GCC-PHAT, the CNN and the paper's curves]({address})")
+    if adaptation := record.get("adaptation"):
+        parts += _adaptation(adaptation)
     *_, last = models  # ours, or the adapted one if there is one
     parts += [
         *_meanings(record),
         f"**Models.** `evidence` is our network, as trained in this run. To use {_plain(last)}:",
         _usage(models[last], record["params"]["signal"]["spacing_m"]),
     ]
-    if adaptation := record.get("adaptation"):
-        parts += _adaptation(adaptation)
     page = f"#/experiments/{run.experiment_id}/models"
     parts.append(
         "\n".join(

@@ -29,7 +29,7 @@ class Estimator:
 
         if audio.dtype == object:  # from JSON, under `mlflow models serve`
             audio = np.array(audio.tolist())
-        settings = params | {"channels": list(map(int, params["channels"])) or None}
+        settings: dict[str, Any] = params | {"channels": list(map(int, params["channels"])) or None}
         return pd.DataFrame(pgcc.estimate(audio, method=self._method, **settings).columns())
 
 

@@ -59,6 +59,7 @@ def _state() -> dict[str, Any]:
             "aggregateFunction": "average",
             "groupByKeys": [{"mode": "param", "groupByData": TEST_SET}],
         },
+        "groupsExpanded": {f"param.{TEST_SET}": True},  # earlier versions' runs, which name none
         "useGroupedValuesInCharts": False,
         "selectedColumns": [
             f"params.`{TEST_SET}`",
