@@ -25,7 +25,7 @@ def main(port: str) -> None:
         # It may have been pulled from a teammate. If that fails, the earlier runs are still shown.
         subprocess.run([sys.executable, "-m", "stages.publish"], check=False)
     if local_port:
-        sys.exit(server.serve(store, local_port, announce))
+        server.serve(store, local_port, announce)
     announce(without_password(store.uri).rstrip("/"))
 
 

@@ -1,16 +1,16 @@
 """Running MLflow's server for this machine only."""
 
 import os
-import signal
+import shutil
 import socket
-import subprocess
 import sys
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
+from typing import NoReturn
 
 from pgcc.errors import InputError, require
 from pgcc.lab.publishing import ui_app
@@ -47,27 +47,36 @@ def _register_app(folder: Path) -> None:
     )
 
 
-def serve(store: Store, port: int, announce: Callable[[str], None]) -> int:
-    """``announce`` gets the server's address once it answers. Returns the server's exit status."""
+def _announce_when_up(server_pid: int, port: int, announce: Callable[[str], None]) -> None:
+    while os.getppid() == server_pid:
+        if _answers(port):
+            return announce(f"http://{_HOST}:{port}")
+        time.sleep(0.2)
+
+
+def serve(store: Store, port: int, announce: Callable[[str], None]) -> NoReturn:
+    """Become the server. ``announce`` gets its address once it answers.
+
+    A parent that passed signals on would double the one from Ctrl-C, which can hang MLflow.
+    """
+    folder, server_pid = mkdtemp(), os.getpid()
+    _register_app(Path(folder))
+    if os.fork() == 0:
+        try:
+            _announce_when_up(server_pid, port, announce)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+            os._exit(0)
     command = [
         *(sys.executable, "-m", "mlflow", "server", "--app-name", _APP),
         *("--host", _HOST, "--port", str(port), "--workers", "1"),
         *("--uvicorn-opts", "--log-level warning"),  # a line a request scrolls the link away
     ]
-    with TemporaryDirectory() as folder:
-        _register_app(Path(folder))
-        variables = {
-            "PYTHONPATH": os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")])),
-            "MLFLOW_BACKEND_STORE_URI": store.uri,  # not an argument, which `ps` shows to everyone
-            # No job runners, and no fetching of the catalogue of language models.
-            "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
-            "MLFLOW_MODEL_CATALOG_URI": "",
-        }
-        server = subprocess.Popen(command, env=os.environ | variables)
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, lambda *_: server.terminate())
-        while not _answers(port):
-            require(server.poll() is None, "MLflow's server stopped before it answered")
-            time.sleep(0.2)
-        announce(f"http://{_HOST}:{port}")
-        return max(server.wait(), 0)  # a signal is how it is meant to end
+    variables = {
+        "PYTHONPATH": os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")])),
+        "MLFLOW_BACKEND_STORE_URI": store.uri,  # not an argument, which `ps` shows to everyone
+        # No job runners, and no fetching of the catalogue of language models.
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+        "MLFLOW_MODEL_CATALOG_URI": "",
+    }
+    os.execve(sys.executable, command, os.environ | variables)
