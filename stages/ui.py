@@ -1,32 +1,32 @@
 """Serve MLflow's UI on this machine only: ``python -m stages.ui <port>``."""
 
-import os
 import subprocess
 import sys
+from functools import partial
 
+from pgcc.lab.publishing import server, view
 from pgcc.lab.publishing.store import Store, without_password
 from stages.common import paths
 from stages.common.running import run
+from stages.publish.connection import connected
+from stages.publish.settings import PublishSettings
 
-CHARTS = "runs?compareRunsMode=CHART&workflowType=machine_learning"
+
+def _announce(experiment: str, site: str) -> None:
+    print(f"\nCharts: {view.link(site, experiment)}\n", flush=True)
 
 
 def main(port: str) -> None:
-    if paths.RUN.exists():  # perhaps pulled from a teammate
-        published = subprocess.run([sys.executable, "-m", "stages.publish"], check=False)
-        if published.returncode:
-            sys.exit(published.returncode)
     store = Store.of(paths.HOME)
-    _, experiment = store.connect()
-    site = (
-        without_password(store.uri).rstrip("/") if store.is_server else f"http://127.0.0.1:{port}"
-    )
-    print(f"\nCharts: {site}/#/experiments/{experiment}/{CHARTS}\n", flush=True)
-    if not store.is_server:
-        # No job runners, and no fetching of the catalogue of language models.
-        os.environ.update(MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false", MLFLOW_MODEL_CATALOG_URI="")
-        server = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", store.uri]
-        os.execv(sys.executable, [*server, "--host", "127.0.0.1", "--port", port, "--workers", "1"])
+    local_port = None if store.is_server else server.free_port(port)
+    with connected(store, PublishSettings.load().mlflow, "open") as (_, experiment):
+        announce = partial(_announce, experiment)
+    if paths.RUN.exists():
+        # It may have been pulled from a teammate. If that fails, the earlier runs are still shown.
+        subprocess.run([sys.executable, "-m", "stages.publish"], check=False)
+    if local_port:
+        server.serve(store, local_port, announce)
+    announce(without_password(store.uri).rstrip("/"))
 
 
 if __name__ == "__main__":

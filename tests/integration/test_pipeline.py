@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+from contextlib import closing
+from http.client import HTTPConnection
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ import pytest
 import pgcc
 from pgcc.cli.main import main as command
 from pgcc.lab.reporting import paper
-from tests.project import REMOVED, Project, free_port, wait_for_port, write_labelled_folder
+from tests.project import REMOVED, Project, free_port, write_labelled_folder
 from tests.signals import RATE, planted
 
 ALWAYS = {"plan", "publish"}
@@ -82,10 +84,18 @@ def test_mlflow_has_the_run_with_its_curves_and_files(finished):
         "summary_missed_speech/pgcc-offline",
         "matrix_size_warned/pgcc-offline",
         "real_desk_missed/pgcc-offline",
+        "table_4_rmse_ms/pgcc-cnn-b21",
         "real_desk_error_deg/srp-phat-offline",
     } <= run.data.metrics.keys()
+    published = client.get_metric_history(
+        run.info.run_id, "reverb_rmse_ms_by_rt60_ms/gcc-phat in the paper"
+    )
+    assert (100, 0.1629) in [(point.step, point.value) for point in published]
+    ratio = finished.json("reports/metrics.json")["ratio"]["pgcc-cnn"]
+    assert run.data.metrics[min(run.data.metrics)] == ratio
+    assert len(client.list_artifacts(run.info.run_id, "images")) == 2  # with its thumbnail
     assert run.data.params["train.learning_rate"] == "0.001"
-    assert len(client.list_artifacts(run.info.run_id, "models")) == 4
+    assert len(client.get_run(run.info.run_id).outputs.model_outputs) == 4
     reports = {file.path for file in client.list_artifacts(run.info.run_id, "reports")}
     assert {"reports/report.html", "reports/recordings.csv"} <= reports
 
@@ -163,7 +173,10 @@ def test_entries_come_and_go_alone_and_a_teammate_gets_the_result(project, tmp_p
     with teammate.serving("python", "-m", "stages.ui", port) as ui:
         link = next(line for line in ui.stdout if line.startswith("Charts: "))
         assert f"http://127.0.0.1:{port}/#/experiments/" in link
-        wait_for_port(port)
+        # With no wait: the link comes once the server answers.
+        with closing(HTTPConnection("127.0.0.1", port)) as browser:
+            browser.request("GET", "/")
+            assert b"machine_learning" in browser.getresponse().read()
         assert len(teammate.mlflow(f"http://127.0.0.1:{port}")[1]) == 1
 
 
