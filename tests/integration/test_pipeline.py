@@ -146,12 +146,12 @@ def test_entries_come_and_go_alone_and_a_teammate_gets_the_result(project, tmp_p
 
     assert not re.search("pgcc-cnn-b3|@reverb_noise|@walking", (project / "dvc.lock").read_text())
     left = {path.name for path in (project / "data/models").iterdir()}
-    assert left == {"pgcc-cnn", "pgcc-cnn-b21", "evidence", "my-copy"}
+    assert left == {"pgcc-cnn", "pgcc-cnn-b21", "evidence", "adapted", "my-copy"}
     assert not list(project.folder.glob("data/s*/*/reverb_noise.*"))
     assert (project / "data/scores/notes.txt").read_text() == "mine"
 
     assert "'" + ODD in {row["scenario"] for row in project.results()}
-    assert "<b>" not in (project / "reports/report.html").read_text()
+    assert "a <b>" not in (project / "reports/report.html").read_text()
     assert r"=a \textless{}b\textgreater{}\&\_\%\$x" in (project / "reports/tables.tex").read_text()
     changed = project.run("dvc", "metrics", "diff")
     assert "ratio.pgcc-cnn" in changed

@@ -26,7 +26,7 @@ OLDEST = {  # no more than version 0.1.0 wrote, from a profile without the paper
     "curves": [],
 }
 RECORD = OLDEST | {
-    "headline": {"ratio": {"pgcc-cnn": 0.75, "trained-offline": 0.25}},
+    "headline": {"ratio": {"pgcc-cnn": 0.75, "trained-frame": 0.25}},
     "test_set": {"id": "0123abcd", "description": ODD},
     "verdict": ["Ours is better."],
     "shipped_sha256": "f" * 64,
@@ -57,7 +57,7 @@ def test_the_headline_sorts_before_all_other_metrics():
         ("loss/evidence", 2.0, 1),
         ("loss/evidence 2", 2.0, 1),
         ("summary_ratio/pgcc-cnn", 0.75, 0),
-        ("summary_ratio/trained-offline", 0.25, 0),
+        ("summary_ratio/trained-frame", 0.25, 0),
         ("table_4_rmse_ms/pgcc-cnn", 0.3, 0),
         ("table_4_rmse_ms/pgcc-cnn in the paper", 0.26, 0),
         ("table_4_rmse_ms/zero", 0.4, 0),

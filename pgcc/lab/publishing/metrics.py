@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from pgcc.lab.publishing.keys import key
 
-PAPER_CNN, OURS, SHIPPED = "pgcc-cnn", "trained-offline", "pgcc-offline"
+# All from one frame. On a whole recording, the tracker flatters even an untrained network.
+PAPER_CNN, OURS, SHIPPED = "pgcc-cnn", "trained-frame", "pgcc-frame"
 _STEPS = {"snr_db": ("snr_db", 1), "rt60_s": ("rt60_ms", 1000)}  # MLflow's steps are integers
 
 

@@ -3,12 +3,12 @@
 A logged model belongs to the experiment, so it outlives the run that stored it.
 """
 
-import hashlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from pgcc.errors import require
+from pgcc.lab.common import storage
 from pgcc.lab.publishing import description, packaging
 from pgcc.models import runtime
 
@@ -23,7 +23,7 @@ def log_model(client: Any, run: Any, name: str, file: Path, sha256: str) -> str:
             return str(model.model_id)
 
     require(
-        hashlib.sha256(file.read_bytes()).hexdigest() == sha256,
+        storage.sha256(file) == sha256,
         f"{file} is not the model that the report scored; run `dvc repro`",
     )
     card = runtime.load(file).card
