@@ -26,8 +26,8 @@ def test_a_missing_scheduler_is_named(project):
 
 def test_dask_workers_give_the_same_bytes_and_follow_an_edit(project, tmp_path):
     def gcc_phat_errors():
-        rows = project.json("data/scores/scenarios/noise.json")
-        return [row["rmse_ms"] for row in rows if row["estimator"] == "gcc-phat"]
+        scores = project.json("data/scores/scenarios/noise.json")
+        return [row["rmse_ms"] for row in scores["rows"] if row["estimator"] == "gcc-phat"]
 
     before, address = project.digests(*DATA), f"tcp://127.0.0.1:{(port := free_port())}"
     project.set({"compute.dask_address": address})
