@@ -55,6 +55,7 @@ def fit(task: Task, hardware: Hardware, checkpoints: Checkpoints) -> TrainingRec
     logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="pytorch_lightning")  # advice that does not apply
+        warnings.filterwarnings("ignore", "Grad strides do not match")  # channels last, under DDP
         trainer = _trainer(task, hardware, callbacks)
         resume_from = checkpoints.latest if checkpoints.resumable else None
         trainer.fit(task.module, datamodule=task.data, ckpt_path=resume_from)
