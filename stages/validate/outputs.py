@@ -11,6 +11,8 @@ from pgcc.lab.checks.verdicts import Check
 from pgcc.lab.common.storage import read_json
 from pgcc.lab.data.corpus import MANIFEST, Corpus
 from pgcc.lab.estimators import REGISTERED
+from pgcc.lab.evaluation.conditions import microphones_of
+from pgcc.lab.evaluation.methods import scenario_candidates
 from pgcc.lab.reporting import scores
 from pgcc.lab.scenarios.settings import Condition, conditions
 from pgcc.lab.selection.networks import TrainedNetwork
@@ -18,6 +20,7 @@ from pgcc.labelled.folder import read_folder
 from stages import planning
 from stages.common import paths
 from stages.params import Params
+from stages.report.record import folder_test_set
 
 _ENDINGS = {"tables.md": "|", "tables.tex": r"\end{table*}", "report.html": "</html>"}
 
@@ -87,9 +90,15 @@ def _every_condition_is_scored(params: Params) -> None:
     for name, scenario in planning.selected(params).items():
         left_out = read_json(paths.entry(paths.SCORES, "scenarios", name))["left_out"]
         contexts = ["offline"] if scenario.excerpt_samples else CONTEXTS
-        networks = results.estimator_names(_selected_networks("scenarios", name), contexts)
-        due = [each for each in (*REGISTERED, *networks) if each not in left_out]
-        expected += [(condition, due) for condition in conditions(name, scenario)]
+        networks = _selected_networks("scenarios", name)
+        names = (*REGISTERED, *results.estimator_names(networks, contexts))
+        everywhere = [each for each in names if each not in left_out]
+        for condition in conditions(name, scenario):
+            # One that is left out of some spacings is still due at the others.
+            microphones, _ = microphones_of(paths.test_scenes(name), condition)
+            candidates = scenario_candidates(scenario, params.signal, networks, microphones)
+            here = [each.name for each in candidates if not each.left_out]
+            expected.append((condition, everywhere + here))
     results.scores(read_json(paths.ALL_SCORES), expected)
 
 
@@ -131,7 +140,9 @@ def _real_recordings(params: Params) -> Iterator[Check]:
         return {name: read_json(file) for name, file in files.items()}
 
     def table(path: Path) -> None:
-        recordings.csv_file(path, folders())
+        test_sets = {name: folder_test_set(name) for name in files}
+        origin = {"corpus": _speech().name, "profile": params.profile}
+        recordings.csv_file(path, folders(), test_sets, origin)
 
     def summary(path: Path) -> None:
         recordings.summary(read_json(path)["recordings"], folders())

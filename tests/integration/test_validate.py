@@ -112,6 +112,11 @@ DAMAGE = [
     (DESK, in_json(lambda it: it["rows"][0].update(missed=1.5)), "missed = 1.5"),
     ("reports/recordings.csv", cut, "not what the scores give"),
     (
+        "reports/recordings.csv",
+        lambda path: path.write_text(path.read_text().replace(",ci\n", ",paper\n")),
+        "not what the scores give",
+    ),
+    (
         "reports/metrics.json",
         in_json(lambda it: it["recordings"]["desk"]["pgcc-offline"].update(error_deg=99)),
         "the scores give",
@@ -173,3 +178,13 @@ def test_stale_outputs_and_broken_limits_fail(project):
     # Only training reads that key.
     changed = json.loads(stale.partition("run dvc repro: ")[2])
     assert set(changed) == {"train@pgcc-cnn", "train@pgcc-cnn-b3", "train@pgcc-cnn-b21"}
+
+
+def test_an_estimator_that_is_named_as_left_out_is_still_due_where_it_fits(project):
+    in_json(lambda it: it["left_out"].update({"pgcc-cnn": "too wide"}))(
+        project / "data/scores/scenarios/noise.json"
+    )
+    rows = project.json("data/scores.json")
+    kept = [row for row in rows if (row["scenario"], row["estimator"]) != ("noise", "pgcc-cnn")]
+    (project / "data/scores.json").write_text(json.dumps(kept))
+    assert "no row for" in faults(project, outputs.checks, "data/scores.json")[0]

@@ -26,12 +26,12 @@ def scores(found: dict[str, Any], files: Iterable[str], networks: Iterable[str])
             require(0 <= (row[name] or 0) <= most, f"the row {key} has {name} = {row[name]}")
 
 
-def csv_file(path: Path, folders: dict[str, Any]) -> None:
-    """Its lines start with the scores, and end with where those are from."""
-    expected = markup.csv(recordings.recording_table(folders)).splitlines()
-    found = path.read_text(encoding="utf-8").splitlines()
-    same = (line.startswith(f"{due},") for line, due in zip(found, expected, strict=False))
-    require(len(found) == len(expected) and all(same), "it is not what the scores give")
+def csv_file(
+    path: Path, folders: dict[str, Any], test_sets: dict[str, str], origin: dict[str, str]
+) -> None:
+    table = recordings.recording_table(folders)
+    expected = markup.csv(table.assign(test_set=table["recordings"].map(test_sets), **origin))
+    require(path.read_text(encoding="utf-8") == expected, "it is not what the scores give")
 
 
 def summary(found: dict[str, Any], folders: dict[str, Any]) -> None:

@@ -109,7 +109,7 @@ def _rows(
         }
 
 
-def _microphones(scenes: Path, condition: Condition) -> tuple[Microphones, float]:
+def microphones_of(scenes: Path, condition: Condition) -> tuple[Microphones, float]:
     """The ring, or the pair of each scene; and the speed of sound."""
     first = next(read_scenes(scenes, condition.group))
     if condition.scenario.ring:
@@ -129,7 +129,7 @@ def score(
     ``left_out`` has the reason for each estimator that lacks a row somewhere.
     """
     by_group = {condition.group: condition for condition in conditions}
-    setups = {group: _microphones(renderer.scenes, each) for group, each in by_group.items()}
+    setups = {group: microphones_of(renderer.scenes, each) for group, each in by_group.items()}
     starts = range(0, max(scene_counts(renderer.scenes).values()), _SCENES_PER_TASK)
     shared = (renderer, signal, [network.absolute() for network in networks])
     tasks = [
