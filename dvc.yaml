@@ -139,7 +139,7 @@ stages:
         "data/selected/recordings/${key}.json",
         stages/common, stages/score,
         pgcc/lab/common, pgcc/lab/estimators.py, pgcc/lab/evaluation, pgcc/lab/parallel,
-      pgcc/lab/selection,
+        pgcc/lab/selection,
         pgcc/api.py, pgcc/results.py, pgcc/diagnostics, pgcc/estimation, pgcc/evidence,
         pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/tracking
         ]

@@ -1,11 +1,11 @@
 """This run's results against a commit's or an experiment's: ``python -m stages.compare <base>``."""
 
-import subprocess
 from pathlib import Path
 
 from pgcc.errors import InputError, blaming, require
 from pgcc.lab.common.storage import write_text
 from pgcc.lab.comparison import changes, summary
+from pgcc.lab.git import git
 from stages.common import paths
 from stages.common.running import run
 from stages.params import load
@@ -15,25 +15,20 @@ OUTPUT = Path("comparison.md")
 _TABLES = [paths.REPORTS / name for name in changes.TABLES]
 
 
-def _git(*arguments: str) -> str | None:
-    done = subprocess.run(["git", *arguments], capture_output=True, encoding="utf-8", check=False)
-    return None if done.returncode else done.stdout
-
-
 def _commit(base: str) -> str:
     """A branch may be known only as the remote's, as in a clone of another branch."""
-    experiments = _git("for-each-ref", "--format=%(refname)", "refs/exps") or ""
+    experiments = git("for-each-ref", "--format=%(refname)", "refs/exps")
     named = [ref for ref in experiments.splitlines() if ref.endswith(f"/{base}")]
     for name in (base, f"origin/{base}", *named):
-        if commit := _git("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}"):
+        if commit := git("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}"):
             return commit.strip()
     raise InputError(f"{base!r} is no commit, branch, tag or DVC experiment of this repository")
 
 
 def _stored(table: Path, commit: str) -> str:
-    text = _git("show", f"{commit}:./{table.as_posix()}")
+    text = git("show", f"{commit}:./{table.as_posix()}")
     require(text, f"it has no {table}; run `dvc repro` there, and commit reports/ with dvc.lock")
-    return str(text)
+    return text
 
 
 def main(base: str) -> None:

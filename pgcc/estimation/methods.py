@@ -48,8 +48,7 @@ class Method:
 
     def scorer(self, pair: Pair) -> Scorer:
         if self.model and not self.fits(pair):
-            (low, high), spacing_m = self.model.card.spacing_range_m, _spacing_in_air(pair)
-            span = f"{low:g} m" if low == high else f"{low:g} to {high:g} m"
+            span, spacing_m = self.model.card.spacings, _spacing_in_air(pair)
             raise InputError(
                 f"{self.model.name} is made for a spacing of {span}, not {spacing_m:g} m; "
                 f"the method gcc-phat takes other spacings.{centimetre_hint(spacing_m)}"

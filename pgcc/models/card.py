@@ -51,13 +51,21 @@ class ModelCard:
             "scaled": isinstance(self.scaled, bool),
             "training": isinstance(self.training, dict),
         }
-        for name in (name for name, holds in valid.items() if not holds):
-            raise ValueError(f"{name} cannot be {getattr(self, name)!r:.60} in this kind of model")
+        for name, holds in valid.items():
+            if not holds:
+                value = getattr(self, name)
+                raise ValueError(f"{name} cannot be {value!r:.60} in this kind of model")
         if self.feature_version != FEATURE_VERSION:
             raise ValueError(
                 f"it has feature version {self.feature_version}; "
                 f"this pgcc computes version {FEATURE_VERSION}"
             )
+
+    @property
+    def spacings(self) -> str:
+        """The range in words, for messages."""
+        low, high = self.spacing_range_m
+        return f"{low:g} m" if low == high else f"{low:g} to {high:g} m"
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)})

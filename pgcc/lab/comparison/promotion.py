@@ -6,13 +6,14 @@ from pgcc.errors import require
 from pgcc.lab.comparison import changes
 from pgcc.lab.reporting import paper
 
-LEAST_UTTERANCES = 40  # fewer give intervals so wide that nothing is worse
+LEAST_UTTERANCES = 40  # intervals from fewer are unreliable
 SLACK = 0.02  # of the shipped network's RMSE
 
 
 def _of(network: str, figures: pd.DataFrame) -> pd.DataFrame:
-    family, _, context = (figures["estimator"].str.rpartition("-")[part] for part in range(3))
-    return figures.assign(estimator=context)[family == network]
+    """Its rows, each under the name of its context."""
+    parts = figures["estimator"].str.rpartition("-")
+    return figures.assign(estimator=parts[2])[parts[0] == network]
 
 
 def require_no_worse(figures: pd.DataFrame, candidate: str, shipped: str) -> str:

@@ -85,13 +85,9 @@ def _not_compared(changes: pd.DataFrame) -> list[str]:
 def markdown(changes: pd.DataFrame, base: str) -> str:
     compared = rules.compared(changes)
     worse, better = (compared[compared["verdict"] == verdict] for verdict in (WORSE, BETTER))
-    outcome = (
-        f"{len(worse)} worse"
-        if len(worse)
-        else "No regression"
-        if len(compared)
-        else "Nothing to compare"
-    )
+    outcome = f"{len(worse)} worse" if len(worse) else "No regression"
+    if compared.empty:
+        outcome = "Nothing to compare"
     parts = [
         f"## Results against {plain_markdown(base)}",
         f"**{outcome}.** Of {len(compared)} figures, {len(better)} are better. A figure counts as "

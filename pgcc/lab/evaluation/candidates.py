@@ -35,9 +35,7 @@ class Candidate:
     def for_pairs(self, pairs: Iterable[Pair]) -> Self:
         if not self.method.model or all(map(self.method.fits, pairs)):
             return self
-        low, high = self.method.model.card.spacing_range_m
-        span = f"{low:g} m" if low == high else f"{low:g} to {high:g} m"
-        return self.unless(f"made for a spacing of {span}")
+        return self.unless(f"made for a spacing of {self.method.model.card.spacings}")
 
     def for_array(self, array: MicArray) -> Self:
         if self._gives_own_delay():

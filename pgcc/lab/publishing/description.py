@@ -135,13 +135,12 @@ def of_run(
 
 def of_model(name: str, model_id: str, card: ModelCard) -> str:
     low, high = card.spacing_range_m
-    span = f"{low:g} m" if low == high else f"{low:g} to {high:g} m"
     kind = {
         "evidence": "our network, which draws on the whole recording",
         "matrix": "a network that reads the paper's feature matrix, one frame at a time",
     }[card.kind]
     return (
         f"{_plain(name)} is {kind}. It was trained on {_plain(card.corpus)}, for microphones "
-        f"{span} apart. Its scores are on the source run's page.\n\n"
+        f"{card.spacings} apart. Its scores are on the source run's page.\n\n"
         + _usage(model_id, min(max(0.2, low), high))
     )

@@ -4,10 +4,11 @@ import getpass
 import hashlib
 import os
 import socket
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+
+from pgcc.lab.git import git
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,12 @@ class Origin:
         user = _user()
         checkout = hashlib.sha256(os.fsencode(f"{user}@{socket.gethostname()}:{project}"))
         # DVC makes an experiment's own commit only after the last stage.
-        head = _git("rev-parse", "--verify", "-q", "HEAD").strip()
+        head = git("rev-parse", "--verify", "-q", "HEAD").strip()
         commit, names = os.environ.get("DVC_EXP_BASELINE_REV") or head or None, ""
         if commit:
             ignored = [f":(exclude){name}" for name in outputs]
-            names = _git("diff", "--name-only", "--relative", "-z", commit, "--", ".", *ignored)
-            names += _git("ls-files", "--others", "--exclude-standard", "-z", "--", *inputs)
+            names = git("diff", "--name-only", "--relative", "-z", commit, "--", ".", *ignored)
+            names += git("ls-files", "--others", "--exclude-standard", "-z", "--", *inputs)
         return cls(user, checkout.hexdigest()[:12], commit, tuple(filter(None, names.split("\0"))))
 
 
@@ -40,9 +41,3 @@ def _user() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # a container may run under a number that has no name
         return "unknown"
-
-
-def _git(*arguments: str) -> str:
-    """Empty outside a repository."""
-    done = subprocess.run(["git", *arguments], capture_output=True, check=False)
-    return done.stdout.decode(errors="replace")

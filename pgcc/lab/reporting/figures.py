@@ -38,10 +38,6 @@ def _title(axes: Axes, text: str) -> None:
     axes.set_title("\n".join(lines), fontsize=9)
 
 
-def _papers_networks(curves: Curves) -> list[str]:
-    return [name for name in curves.lines if name == paper.CNN]
-
-
 def selections(curves: Curves) -> list[list[str]]:
     """The estimators of each figure. The baseline is added to all."""
     names = [name for name in curves.lines if name != curves.baseline]
@@ -95,7 +91,7 @@ def overview_png(all_curves: Sequence[Curves]) -> bytes:
     shown = [each for each in all_curves if each.published] or all_curves[:1]
     figure = Figure(figsize=(_WIDTH_IN * max(len(shown), 1), 3.4), layout="constrained")
     for index, curves in enumerate(shown):
-        names = _papers_networks(curves) or next(iter(selections(curves)), [])
+        names = next(iter(selections(curves)), [])  # the CNN, if it was scored
         _draw(figure.add_subplot(1, len(shown), index + 1), curves, names)
     if shown:
         _legend(figure, min(2 * len(shown), MOST_SERIES))

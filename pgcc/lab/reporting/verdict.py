@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from pgcc.lab.reporting import paper
+from pgcc.lab.reporting.comparable import CONDITION
 
 _CLOSE = 0.1  # of the paper's figure
 _OUR_CONTEXTS = {"frame": "from one frame", "causal": "live", "offline": "offline"}
@@ -12,7 +13,7 @@ _OUR_CONTEXTS = {"frame": "from one frame", "causal": "live", "offline": "offlin
 
 def _in_papers_conditions(table: pd.DataFrame) -> pd.DataFrame:
     """Mean RMSE, ours and the paper's, by estimator, over the conditions that both have."""
-    condition = ["scenario", "spacing_m", "rt60_s", "snr_db", "frame_ms"]
+    condition = [*CONDITION, "frame_ms"]
     baseline = table[
         table["scenario"].isin(paper.AVERAGED) & (table["estimator"] == paper.BASELINE)
     ]

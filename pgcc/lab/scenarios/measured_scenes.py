@@ -14,9 +14,8 @@ from pgcc.lab.rooms.acoustics import diffuse
 from pgcc.lab.scenarios.measured import MeasuredPair, read_pairs, read_responses
 from pgcc.lab.simulation.scenes import Scene
 
-_OTHER_PLACE = (
-    0.2  # of the pair's longest delay: how far the noise's is from the talker's, at least
-)
+# The noise's delay differs from the talker's by at least this share of the pair's longest.
+_OTHER_PLACE = 0.2
 _DIFFUSE_TAPS = 4096
 
 
