@@ -9,13 +9,17 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 export DVC_NO_ANALYTICS := 1
 export MLFLOW_DISABLE_TELEMETRY := true
 export ORT_DISABLE_TELEMETRY := 1
+# With glibc, keeping freed memory for the next batch makes training a quarter faster.
+paper weights: export MALLOC_TRIM_THRESHOLD_ := 4000000000
+paper weights: export MALLOC_MMAP_THRESHOLD_ := 1000000000
 
 # CORPUS is a folder of speech; without it the paper profile uses TSP. SET takes more "-S key=value".
-export CORPUS BASE
+export CORPUS BASE ESC10
 PAPER = -S profile=paper $(SET) \
 	$(if $(CORPUS),-S corpus.source=folder -S "corpus.folder='$$CORPUS'",-S corpus.source=tsp)
 
-.PHONY: repro test test-unit lint core-check paper weights promote validate compare experiments ui bench bench-devices setup
+.PHONY: repro test test-unit lint core-check paper weights promote sounds validate compare experiments ui bench \
+	bench-devices bench-sounds setup
 
 repro: $(READY)
 	dvc repro
@@ -40,6 +44,9 @@ paper: $(READY)
 weights: $(READY)
 	dvc exp run $(PAPER) -S '~networks' -S '+networks={}' -S '~profiles.paper.limits.ratio.pgcc-cnn'
 
+sounds: $(READY)
+	python -m scripts.sounds "$${ESC10:?give ESC10=<a copy of ESC-10>}" data/sounds
+
 promote: $(READY)
 	python -m stages.promote
 
@@ -60,6 +67,9 @@ bench: repro
 
 bench-devices: $(READY)
 	python -m benchmarks.devices
+
+bench-sounds: $(READY)
+	python -m benchmarks.sounds $(OPTIONS)
 
 setup: $(READY)
 

@@ -5,7 +5,7 @@ stages:
   # of its own. It always runs, because DVC does not see a change behind a symbolic link.
   plan:
     cmd: python -m stages.plan
-    deps: ["${corpus.folder}", "${recorded.noise}", "${recorded.rooms}"]
+    deps: ["${corpus.folder}", "${recorded.noise}", "${recorded.rooms}", "${recorded.sounds}"]
     outs: [data/plan]
     always_changed: true
 
@@ -67,7 +67,7 @@ stages:
         ]
       outs: ["data/models/${key}"]
 
-  # Our own network: random rooms, training.
+  # Our own network and its speech detector: random rooms, training.
   bank:
     cmd: python -m stages.bank
     params: [seed, "profiles.${profile}.bank"]
@@ -80,15 +80,27 @@ stages:
 
   train_evidence:
     cmd: python -m stages.train_evidence
-    params: [seed, evidence, trainer, "profiles.${profile}.evidence"]
+    params: [seed, evidence, recorded.sounds, trainer, "profiles.${profile}.evidence"]
     deps: [
-      data/bank.h5, data/corpus,
+      data/bank.h5, data/corpus, data/plan/sounds,
       stages/common, stages/train_evidence,
       pgcc/lab/augmentation, pgcc/lab/common, pgcc/lab/data, pgcc/lab/models/evidence,
-      pgcc/lab/parallel, pgcc/lab/rooms, pgcc/lab/training, pgcc/features, pgcc/models,
-      pgcc/geometry/pair.py
+      pgcc/lab/parallel, pgcc/lab/rooms, pgcc/lab/training, pgcc/features, pgcc/geometry,
+      pgcc/models
       ]
     outs: [data/models/evidence]
+
+  train_speech:
+    cmd: python -m stages.train_speech
+    params: [seed, speech, recorded.sounds, trainer, "profiles.${profile}.speech"]
+    deps: [
+      data/bank.h5, data/corpus, data/plan/sounds,
+      stages/common, stages/train_speech,
+      pgcc/lab/augmentation, pgcc/lab/common, pgcc/lab/data, pgcc/lab/models/evidence,
+      pgcc/lab/models/speech, pgcc/lab/parallel, pgcc/lab/rooms, pgcc/lab/training,
+      pgcc/features, pgcc/geometry, pgcc/models, pgcc/speech
+      ]
+    outs: [data/models/speech]
 
   # Our network, trained further on the team's own data. Unless adapt.start is set, it does nothing.
   adapt:
@@ -100,7 +112,8 @@ stages:
       pgcc/lab/evaluation, pgcc/lab/models/evidence, pgcc/lab/parallel, pgcc/lab/rooms,
       pgcc/lab/scenarios, pgcc/lab/selection, pgcc/lab/simulation, pgcc/lab/training,
       pgcc/api.py, pgcc/results.py, pgcc/diagnostics, pgcc/estimation, pgcc/evidence,
-      pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/tracking
+      pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/speech,
+      pgcc/tracking
       ]
     outs: [data/models/adapted]
 
@@ -126,7 +139,8 @@ stages:
         pgcc/lab/parallel, pgcc/lab/rooms, pgcc/lab/scenarios, pgcc/lab/selection,
         pgcc/lab/simulation,
         pgcc/api.py, pgcc/results.py, pgcc/diagnostics, pgcc/estimation, pgcc/evidence,
-        pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/tracking
+        pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/speech,
+      pgcc/tracking
         ]
       outs: ["data/scores/scenarios/${key}.json"]
 
@@ -141,7 +155,8 @@ stages:
         pgcc/lab/common, pgcc/lab/estimators.py, pgcc/lab/evaluation, pgcc/lab/parallel,
         pgcc/lab/selection,
         pgcc/api.py, pgcc/results.py, pgcc/diagnostics, pgcc/estimation, pgcc/evidence,
-        pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/tracking
+        pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/speech,
+      pgcc/tracking
         ]
       outs: ["data/scores/recordings/${key}.json"]
 

@@ -13,6 +13,7 @@ corpus:
 recorded:
   noise: data/noise
   rooms: data/rooms
+  sounds: data/sounds # not speech, to train on and to test with; `make sounds` fills it
 
 # Labelled folders of real recordings, each under a name. They are scored in every profile.
 recordings:
@@ -82,6 +83,10 @@ evidence:
   learning_rate: 0.002
   channels: 48
 
+# The speech detector, which trains on talkers among other sounds.
+speech:
+  learning_rate: 0.004
+
 # Train our network further on your own device's data; docs/adapting.md has the formats.
 adapt:
   start: null # shipped, or an .onnx file; null adapts nothing
@@ -142,6 +147,7 @@ profiles:
     train: {epochs: 1, patience: null}
     bank: {spacings: 4, rooms: 8}
     evidence: {epochs: 1, steps: 8}
+    speech: {epochs: 1, steps: 2}
     scenarios: [noise, reverb, reverb_noise, matrix_size]
     limits: # [lowest, highest] of the means over Tables 1 to 3, for `make validate`
       rmse_ms: {gcc-phat: [0.1, 0.6]}
@@ -152,6 +158,7 @@ profiles:
     train: {epochs: 3, patience: null}
     bank: {spacings: 24, rooms: 24}
     evidence: {epochs: 3, steps: 100}
+    speech: {epochs: 2, steps: 50}
     scenarios: [noise, reverb, reverb_noise, matrix_size]
     limits:
       rmse_ms: {gcc-phat: [0.229, 0.381]} # the paper's, within 25 %
@@ -161,7 +168,8 @@ profiles:
     simulate: {validation_scenes: 120}
     train: {epochs: 50, patience: null}
     bank: {spacings: 128, rooms: 80}
-    evidence: {epochs: 30, steps: 1000}
+    evidence: {epochs: 56, steps: 1000}
+    speech: {epochs: 30, steps: 500}
     scenarios: [noise, reverb, reverb_noise, matrix_size, talker_change, walking, spacings, real_noise, measured_rooms, ngcc, square_array, circle_array]
     limits:
       rmse_ms: {gcc-phat: [0.274, 0.335]} # within 10 %

@@ -30,6 +30,7 @@ from stages.select_models.settings import Evaluate
 from stages.simulate_training.settings import SimulateSize
 from stages.train.settings import Network, Train, TrainSize
 from stages.train_evidence.settings import Evidence, EvidenceSize
+from stages.train_speech.settings import Speech, SpeechSize
 
 _NOT_IN_NAMES = "/\\':@"
 _LONGEST_NAME = 100  # bytes
@@ -54,6 +55,7 @@ Name = Annotated[str, AfterValidator(_usable_name)]
 class Recorded(Settings):
     noise: Path
     rooms: Path
+    sounds: Path
 
 
 class Profile(Settings):
@@ -62,6 +64,7 @@ class Profile(Settings):
     train: TrainSize
     bank: BankSize
     evidence: EvidenceSize
+    speech: SpeechSize
     scenarios: Annotated[tuple[str, ...], Distinct]
     limits: dict[Literal["rmse_ms", "ratio"], dict[str, Annotated[tuple[float, float], Ordered]]]
 
@@ -79,6 +82,7 @@ class Params(StageSettings):
     networks: dict[FileName, Network]
     train: Train
     evidence: Evidence
+    speech: Speech
     adapt: Adapt = Adapt()
     trainer: Trainer
     evaluate: Evaluate
@@ -132,7 +136,7 @@ def _check_references(params: Params) -> None:
 
 
 def _check_names(params: Params) -> None:
-    taken = {paths.EVIDENCE, paths.ADAPTED}
+    taken = {paths.EVIDENCE, paths.SPEECH, paths.ADAPTED}
     with about("networks"):
         for name in params.networks:
             require(name not in taken, f"the name {name} is taken")

@@ -38,6 +38,20 @@ def selected(params: Params) -> dict[str, Scenario]:
     return {name: each for name, each in params.profile_scenarios.items() if name not in left_out}
 
 
+def _sounds(params: Params, hashes: Fingerprints) -> dict[str, str]:
+    """Those that the networks train and validate on."""
+    folder = params.recorded.sounds
+    with about("recorded.sounds"):
+        require(folder.is_dir(), f"there is no folder {folder}")
+        splits = [folder / name for name in ("train", "validation") if (folder / name).is_dir()]
+        require(
+            folder / "train" in splits or not audio_files(folder),
+            f"{folder} has sounds but no folder train; see data/sounds/README.md",
+        )
+        files = [file for split in splits for file in audio_files(split)]
+        return {"sha256": hashes.of(folder, files)}
+
+
 def _speech(params: Params, hashes: Fingerprints) -> dict[str, str]:
     if params.corpus.source == "tsp":
         return {"sha256": params.corpus.tsp.sha256}
@@ -97,14 +111,16 @@ def _adaptation(params: Params, hashes: Fingerprints) -> dict[str, Any] | None:
         digests = [_model(start, hashes)]
         require(
             runtime.load(start).card.kind == "evidence",
-            f"{start} is a network of the paper's kind; only our own can be adapted",
+            f"{start} is a speech detector, or a network of the paper's kind; only our own network "
+            "can be adapted",
         )
     with about("adapt"):
         digests += [hashes.of(folder, files) for folder, files in input_files(params.adapt)]
     return params.model_dump(mode="json", include={"seed", "trainer"}) | {
         "adapt": params.adapt.model_dump(mode="json") | {"start": str(start)},
         "spacing_m": params.signal.spacing_m,
-        "inputs_sha256": digests,
+        "sounds": str(params.recorded.sounds),
+        "inputs_sha256": [*digests, _sounds(params, hashes)["sha256"]],
     }
 
 
@@ -139,6 +155,7 @@ def plan(params: Params) -> dict[Path, Any]:
     hashes, running = Fingerprints(_HASH_CACHE), selected(params)
     files: dict[Path, Any] = {
         paths.PLAN / "speech.json": _speech(params, hashes),
+        paths.entry(paths.PLAN, "sounds", "hash"): _sounds(params, hashes),
         paths.PLAN / "names.json": {
             "scenarios": [*params.scenarios],
             "recordings": [*params.recordings],

@@ -25,6 +25,7 @@ COPIED = [
     "stages",
     "data/noise",
     "data/rooms",
+    "data/sounds/README.md",
     ".dvc/config",
     ".dvc/.gitignore",
     ".dvcignore",

@@ -7,6 +7,8 @@ import numpy as np
 import soundfile
 import soxr
 
+from benchmarks.scenes import Scene, recorded
+
 ROOT = Path(__file__).parent.parent
 RATE = 16_000
 METHODS = ["gcc-phat", "pgcc-frame", "pgcc-causal", "pgcc-offline"]
@@ -62,3 +64,16 @@ def in_blocks(stream, audio, sizes):
     edges = np.cumsum(np.tile(sizes, len(audio) // sum(sizes) + 1))
     parts = [stream.push(block) for block in np.split(audio, edges[edges < len(audio)])]
     return parts[0].joined([*parts, stream.flush()])
+
+
+def in_room(signal, mics_m, azimuth_deg, rt60_s=0.4, snr_db=40, seed=0):
+    """From 1.5 m away in a simulated room, at an RMS of 0.05."""
+    rng = np.random.default_rng(seed)
+    mics = np.array([[*mic, 0][:3] for mic in mics_m], float)
+    responses = Scene.drawn(rng, azimuth_deg, 1.5, 0, rt60_s).in_free_air(mics)
+    return recorded(signal, responses, snr_db, rng)
+
+
+def along_y(spacing_m):
+    """A pair for which an azimuth is its angle."""
+    return [(0, -spacing_m / 2), (0, spacing_m / 2)]

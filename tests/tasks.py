@@ -76,7 +76,9 @@ def corpus():
 
 def evidence(folder, seed=0, **changes):
     settings = {"epochs": 4, "steps": 3, "learning_rate": 0.01, "channels": 8, "clips": 2} | changes
-    return evidence_task(corpus(), folder / "bank.h5", EvidenceSettings(**settings), seed)
+    return evidence_task(
+        corpus(), ROOT / "data/sounds", folder / "bank.h5", EvidenceSettings(**settings), seed
+    )
 
 
 def train(task_for, folder, seeds=(0,), hardware=CPU):

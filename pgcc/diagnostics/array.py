@@ -9,12 +9,13 @@ from pgcc._types import Array
 from pgcc.diagnostics import messages
 from pgcc.diagnostics.channel_monitor import ChannelMonitor
 from pgcc.diagnostics.dead_tally import DeadTally
-from pgcc.diagnostics.faults import Fault, Progress
+from pgcc.diagnostics.faults import LEAKS, Fault, Progress
 from pgcc.diagnostics.geometry_monitor import GeometryMonitor
 from pgcc.diagnostics.geometry_verdict import GeometryVerdict
 from pgcc.diagnostics.pair_monitor import PairMonitor
 from pgcc.diagnostics.sync_monitor import SyncMonitor
 from pgcc.evidence.pair_set import PairSetEvidence
+from pgcc.evidence.scorer import Frames
 from pgcc.geometry.directions import Directions
 from pgcc.geometry.limits import search_limit
 from pgcc.geometry.mic_array import MicArray
@@ -24,6 +25,8 @@ from pgcc.geometry.shape import Shape
 from pgcc.results import Bearings
 
 _PLAINLY_PRESENT = 4  # log-odds
+_FAR_CLEARER = 1.2  # times the best other pair's peaks
+_SPOIL_THE_FIT = {Fault.INVERTED, Fault.IDENTICAL, *LEAKS}
 
 
 @lru_cache(maxsize=256)
@@ -65,6 +68,13 @@ class ArrayDiagnostics:
         faults = np.where(no_majority.any(axis=1), Fault.UNSYNCED, Fault.NONE)
         return dead | (astray & ~no_majority), faults
 
+    def by_pair(self, frames: Array, pairs: Pairs) -> list[Frames]:
+        """Each pair's frames, with any noise that its wires share faded out."""
+        found = [Frames(frames[:, pair], self._pairs[pair].sample_rate) for pair in pairs]
+        for pair, each in zip(pairs, found, strict=True):
+            self._monitor(pair).shared_noise.fade(each)
+        return found
+
     def check(self, evidence: PairSetEvidence) -> tuple[Array, Array]:
         """Which ``(frames, pairs)`` are usable, and each frame's `Fault`."""
         members = incidence(evidence.pairs, len(self._mics)).astype(bool)
@@ -72,7 +82,9 @@ class ArrayDiagnostics:
         faults: Array = np.stack(list(map(PairMonitor.check, monitors, evidence.frames)), axis=1)
         # Echoes can hide opposite polarity from some of a microphone's pairs.
         inverted = _in_most_pairs(faults == Fault.INVERTED, members)
-        left_out = inverted | self._deaf(evidence, members, inverted)
+        first, second = np.eye(len(self._mics), dtype=bool)[np.transpose(evidence.pairs)]
+        leaking = (faults == Fault.FIRST_LEAK) @ first | (faults == Fault.SECOND_LEAK) @ second
+        left_out = inverted | leaking | self._deaf(evidence, members, inverted)
 
         # Identical channels are a copy, or a noiseless talker on their axis of symmetry. Do without
         # both where the others are enough; else their delay of zero must fit the geometry.
@@ -129,16 +141,33 @@ class ArrayDiagnostics:
                 self._reported.add(fault)
                 yield messages.shared_fault(fault, pairs)
 
-        if unsynced or faults.keys() & {Fault.INVERTED, Fault.IDENTICAL}:
-            return  # they also spoil the fit to the geometry
+        if unsynced or faults.keys() & _SPOIL_THE_FIT:
+            return
         if warning := self._verdict.warning(progress):
             yield warning
-        related = any(self._channels.ever_related) or any(
-            monitor.ever_related for monitor in self._monitors.values()
-        )
+        monitors = self._monitors.values()
+        related = any(self._channels.ever_related) or any(each.ever_related for each in monitors)
         explained = faults or too_few or warning == messages.MISFIT
         if not explained and progress.found_nothing(related):
-            yield messages.nothing_found(speech=self._speech, related=related)
+            shared = any(each.shared_noise.found for each in monitors)
+            yield messages.nothing_found(
+                progress, speech=self._speech, related=related, shared_noise=shared
+            )
+        if progress.active_frames:
+            yield from self._one_signal(progress.last)
+
+    def _one_signal(self, last: bool) -> Iterator[str]:
+        """Of all channels; or of two, if the others' echoes show that it is no talker on their
+        axis of symmetry."""
+        tests = {pair: monitor.one_signal for pair, monitor in self._monitors.items()}
+        alike = [pair for pair, test in tests.items() if test.likely(last)]
+        others = [test.heights for pair, test in tests.items() if pair not in alike]
+        if alike and not others:
+            yield messages.one_signal("the channels")
+        for first, second in alike if others else []:
+            if tests[first, second].heights > _FAR_CLEARER * max(others):
+                channels = self._mics.channel_numbers
+                yield messages.one_signal(f"channels {channels[first]} and {channels[second]}")
 
     def _lasting_dead(self, progress: Progress) -> Array:
         dead = self._dead.lasting(self._channels.ever_related, progress)
@@ -157,6 +186,8 @@ class ArrayDiagnostics:
                 found.setdefault(fault, []).append(pair)
         if len(found.get(Fault.SILENT, ())) < len(live):
             found.pop(Fault.SILENT, None)
+        if found.keys() & LEAKS:  # its sign is no matter
+            found.pop(Fault.INVERTED, None)
         if Fault.INVERTED in found:  # echoes can mimic it in one pair; wiring shows in most
             flags = np.array([pair in found[Fault.INVERTED] for pair in live])
             if not _in_most_pairs(flags, incidence(tuple(live), len(out)) != 0).any():

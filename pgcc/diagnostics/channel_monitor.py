@@ -3,7 +3,8 @@
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.diagnostics.fading import FadingSum
+from pgcc.diagnostics.one_signal import FAINT_LEAK
+from pgcc.features.fading import FadingSum
 from pgcc.features.spectra import TINY, levelled, spectrum, taper
 
 _BAND_HZ = (300, 3500)
@@ -35,8 +36,10 @@ class ChannelMonitor:
         coherence, out_of_phase = self._coherence(levelled(frames, span))
         best = (coherence[:, :, None] * self._members).max(axis=1)
         self.ever_related |= best.max(axis=0) > _RELATED
-        # A copy of a channel is coherent in silence too, but only in phase.
-        heard = (coherence > _PLAINLY_RELATED) & (out_of_phase > _UNRELATED)
+        # A copy of a channel is coherent in silence too, but only in phase; or, as a leak, faint.
+        spans = span[:, self._first], span[:, self._second]
+        alike = np.minimum(*spans) > FAINT_LEAK * np.maximum(*spans)
+        heard = (coherence > _PLAINLY_RELATED) & (out_of_phase > _UNRELATED) & alike
         dies = (best < _UNRELATED) & heard.any(axis=1, keepdims=True)
 
         # Each frame takes the verdict of the latest one that had any.

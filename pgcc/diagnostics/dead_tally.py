@@ -3,8 +3,8 @@
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.diagnostics.fading import Spells
 from pgcc.diagnostics.faults import Progress, frames_to_warn
+from pgcc.diagnostics.spells import Spells
 
 _LEAST_FRAMES = 12
 _DEAF_SHARE = 0.75  # of the frames with speech; a healthy microphone in a shadow misses some

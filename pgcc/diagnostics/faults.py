@@ -13,11 +13,16 @@ class Fault(IntEnum):
     SECOND_DEAD = 3
     FIRST_FAINT = 4
     SECOND_FAINT = 5
-    IDENTICAL = 6
-    INVERTED = 7
-    BEYOND = 8
-    MISFIT = 9  # of an array: its delays are those of no direction
-    UNSYNCED = 10
+    FIRST_LEAK = 6
+    SECOND_LEAK = 7
+    IDENTICAL = 8
+    INVERTED = 9
+    BEYOND = 10
+    MISFIT = 11  # of an array: its delays are those of no direction
+    UNSYNCED = 12
+
+
+LEAKS = (Fault.FIRST_LEAK, Fault.SECOND_LEAK)
 
 
 def frames_to_warn(wanted: float, last: bool, most: float = LASTING) -> float:
@@ -33,6 +38,7 @@ class Progress:
     active_frames: int
     live: bool  # whether the audio may never end
     last: bool  # whether it has ended
+    too_high: bool = False  # whether most of its sound lies above the band that is analysed
 
     def found_nothing(self, related: bool) -> bool:
         """At the end; or early, on a live stream whose channels stay unrelated."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.diagnostics.fading import FadingSum
+from pgcc.features.fading import FadingSum
 from pgcc.geometry.directions import Directions
 from pgcc.geometry.limits import PLAINLY_STRETCHED
 from pgcc.geometry.pairing import Pairs, incidence

@@ -6,9 +6,9 @@ import numpy as np
 
 from pgcc._types import Array
 from pgcc.diagnostics import messages
-from pgcc.diagnostics.fading import Spells
 from pgcc.diagnostics.faults import Progress, frames_to_warn
 from pgcc.diagnostics.geometry_monitor import Fit
+from pgcc.diagnostics.spells import Spells
 from pgcc.diagnostics.stretch import StretchTally
 from pgcc.geometry.limits import PLAINLY_STRETCHED
 from pgcc.geometry.mic_array import MicArray

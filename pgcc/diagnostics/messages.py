@@ -1,6 +1,6 @@
 """The wording of warnings."""
 
-from pgcc.diagnostics.faults import Fault
+from pgcc.diagnostics.faults import Fault, Progress
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.shape import Shape
 
@@ -15,6 +15,8 @@ NEAR = (
     "centre, and is less sure the closer it is to that"
 )
 _UNRELATED = " The channels have nothing in common: is the sound too faint, or a microphone dead?"
+_LEAK = "channel {} is only a faint copy of channel {}, with no delay; is its microphone unplugged?"
+_SHARED = " The channels share a steady hiss or buzz with no delay, as wires pick up."
 _LONGER = (
     "A housing or a head lengthens delays: check the size, give the body in an array file, "
     "or use pgcc-phat calibrate"
@@ -29,12 +31,21 @@ def fault(kind: Fault, first: int, second: int) -> str:
         Fault.SECOND_DEAD: f"channel {second} is dead (silent while channel {first} is not)",
         Fault.FIRST_FAINT: f"channel {first} is dead (faint, and unrelated to channel {second})",
         Fault.SECOND_FAINT: f"channel {second} is dead (faint, and unrelated to channel {first})",
+        Fault.FIRST_LEAK: _LEAK.format(first, second),
+        Fault.SECOND_LEAK: _LEAK.format(second, first),
         Fault.IDENTICAL: f"{both} are identical, so they carry no delay; "
         "is this one microphone saved twice?",
         Fault.INVERTED: f"{both} have opposite polarity; invert one of them",
         Fault.BEYOND: f"the delay between {both} is beyond what their spacing allows; "
         "check the spacing (in metres), and that the channels are in order and in sync",
     }[kind]
+
+
+def one_signal(which: str) -> str:
+    return (
+        f"{which} may be one signal, as from one microphone on several inputs, or stereo at a low "
+        "bit rate; a talker equally far from the microphones, with next to no echo, sounds the same"
+    )
 
 
 def shared_fault(kind: Fault, pairs: list[tuple[int, int]]) -> str:
@@ -99,8 +110,10 @@ def array_stretched(mics: MicArray, stretch: float) -> str:
     )
 
 
-def nothing_found(*, speech: bool, related: bool) -> str:
-    cause = "" if related else _UNRELATED
+def nothing_found(progress: Progress, *, speech: bool, related: bool, shared_noise: bool) -> str:
+    if progress.too_high:
+        return "found nothing: most of the sound lies above 8 kHz, and only the band below is used"
+    cause = _SHARED if shared_noise else "" if related else _UNRELATED
     if speech:
         return f"found no speech; for other sounds use the method gcc-phat.{cause}"
     return f"found no sound that comes from one direction.{cause}"

@@ -28,9 +28,11 @@ class PairDiagnostics:
         self._stretch = StretchTally(0.25)
         self._far_off = 0  # active frames whose delay would not fit a hundredth of the spacing
 
-    def check(self, frames: Frames) -> Array:
-        """Each frame's `Fault`."""
-        astray = self._sync.check(frames.raw).any(axis=1)
+    def check(self, whole: Array, frames: Frames) -> Array:
+        """Each frame's `Fault`. ``frames`` are the parts of the ``whole`` ones that are located;
+        noise that the wires share is first faded out of them."""
+        self._monitor.shared_noise.fade(frames)
+        astray = self._sync.check(whole).any(axis=1)
         return np.where(astray, Fault.UNSYNCED.value, self._monitor.check(frames))
 
     def review(self, answers: Track, progress: Progress) -> Iterator[str]:
@@ -49,7 +51,12 @@ class PairDiagnostics:
         if stretch := self._stretch.due(progress):
             yield messages.pair_stretched(self._mics.spacing_m(), stretch)
         if progress.found_nothing(related := self._monitor.ever_related):
-            yield messages.nothing_found(speech=self._speech, related=related)
+            shared = self._monitor.shared_noise.found
+            yield messages.nothing_found(
+                progress, speech=self._speech, related=related, shared_noise=shared
+            )
+        if progress.active_frames and self._monitor.one_signal.likely(progress.last):
+            yield messages.one_signal("the channels")
         hint = centimetre_hint(pair.spacing_m)
         if hint and progress.last and self._far_off < progress.active_frames / 4:
             yield f"the delays would fit a far smaller spacing than {pair.spacing_m:g} m.{hint}"

@@ -8,11 +8,14 @@ import numpy as np
 
 from pgcc._types import Array
 from pgcc.diagnostics.copies import CopyDetector
-from pgcc.diagnostics.fading import FadingSum, Spells
-from pgcc.diagnostics.faults import LASTING, Fault, frames_to_warn
-from pgcc.diagnostics.polarity import WIDE_LAG, polarity_test
+from pgcc.diagnostics.faults import LASTING, LEAKS, Fault, frames_to_warn
+from pgcc.diagnostics.one_signal import OneSignalTest
+from pgcc.diagnostics.polarity import WIDE_LAG, BassTest, polarity_test
+from pgcc.diagnostics.spells import Spells
 from pgcc.evidence.scorer import Frames, Scorer
+from pgcc.evidence.shared_noise import SharedNoise
 from pgcc.evidence.whitening import unit_spread
+from pgcc.features.fading import FadingSum
 from pgcc.features.spectra import complex_steering
 from pgcc.geometry.limits import search_limit
 from pgcc.geometry.pair import Pair
@@ -33,6 +36,7 @@ _SPELL_CODES = np.array(
     ]
 )
 _SIDE_LOBES = 7  # steps of two thirds of a sample
+_NEAR_ZERO = 1.5  # samples
 
 
 class _Peaks(NamedTuple):
@@ -69,7 +73,11 @@ class PairMonitor:
         self._sums = FadingSum(_MEMORY)
         self._polarity = polarity_test(pair, frame_length, network)
         self._echo_margin = float(np.interp(pair.max_lag, *_ECHO_MARGINS))
-        self._copies = CopyDetector()
+        self._copies, self.one_signal = CopyDetector(), OneSignalTest(pair, frame_length)
+        self.shared_noise = SharedNoise(pair, frame_length)
+        self._bass = BassTest(pair, frame_length)
+        limit = search_limit(pair, frame_length)
+        self._near_zero = np.abs(np.linspace(-limit, limit, self._possible)) <= _NEAR_ZERO
         self._counts = np.zeros(len(Fault), int)
         self._spells = Spells(len(Fault))
         self.ever_related = False
@@ -89,11 +97,18 @@ class PairMonitor:
         if self._polarity:
             suspect = lately.low > self._polarity.suspicion * np.maximum(lately.high, lately.bar)
             faults[suspect & self._polarity.opposed(frames, suspect)] = Fault.INVERTED.value
+        # Noise that the wires carry with opposite signs leaves a room's bass in phase.
+        trough_at_zero = self._near_zero[lately.inside.argmin(axis=0)]
+        if (wired := (faults == Fault.INVERTED.value) & trough_at_zero).any():
+            faults[wired & self._bass.in_phase(frames, wired)] = Fault.NONE.value
         related = np.maximum(np.maximum(lately.high, lately.low), lately.outside) / lately.bar
+        at_zero = self._near_zero[np.abs(now.inside).argmax(axis=0)]
+        leaks, may_leak = self.one_signal.leaks(frames, np.maximum(now.high, now.low), at_zero)
         faults[self._copies.identical(frames)] = Fault.IDENTICAL.value
         faint = (frames.span < _FAINT * frames.span[:, ::-1]) & (related < 0.8)[:, None]
         for flags, first_fault in (
-            (faint, Fault.FIRST_FAINT),
+            (faint | may_leak, Fault.FIRST_FAINT),
+            (leaks, Fault.FIRST_LEAK),
             (frames.span == 0, Fault.FIRST_DEAD),
         ):
             if flags.any():
@@ -116,7 +131,8 @@ class PairMonitor:
         if self.ever_related or not last:  # a healthy channel at low gain is faint in a pause
             enough[[Fault.FIRST_FAINT, Fault.SECOND_FAINT]] = max(heard * 0.9, 2 * LASTING)
         found = np.flatnonzero((self._counts >= enough) | self._spells.seen)
-        return [Fault(int(code)) for code in found if code > Fault.SILENT]
+        faults = [Fault(int(code)) for code in found if code > Fault.SILENT]
+        return [each for each in faults if each in LEAKS] or faults  # a leak explains the rest
 
     def _peaks(self, correlation: Array, spread: Array | float) -> _Peaks:
         inside = np.ascontiguousarray(correlation[:, : self._possible].T)

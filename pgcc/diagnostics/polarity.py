@@ -10,8 +10,8 @@ from typing import Protocol
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.diagnostics.fading import FadingSum
 from pgcc.evidence.scorer import Frames, Scorer
+from pgcc.features.fading import FadingSum
 from pgcc.features.spectra import TINY, cross_spectrum, taper
 from pgcc.geometry.pair import Pair
 
@@ -54,12 +54,21 @@ class BassTest:
         self._sums = FadingSum(_MEMORY)
 
     def opposed(self, frames: Frames, suspect: Array) -> Array:
-        count, _, length = frames.levelled.shape
-        spectra = (frames.levelled.reshape(-1, length) @ self._dft).view(np.complex64)
+        return self._cosine(frames.levelled) < _OPPOSED_BASS
+
+    def in_phase(self, frames: Frames, suspect: Array) -> Array:
+        """Whether the polarity is plainly right, by the ``suspect`` frames alone."""
+        found = np.zeros(len(suspect), bool)
+        found[suspect] = self._cosine(frames.levelled[suspect]) > -_OPPOSED_BASS
+        return found
+
+    def _cosine(self, levelled: Array) -> Array:
+        count, _, length = levelled.shape
+        spectra = (levelled.reshape(-1, length) @ self._dft).view(np.complex64)
         cross = cross_spectrum(spectra.reshape(count, 2, len(self._shares)))
         sums, _ = self._sums.push(np.concatenate([cross.real, np.abs(cross)], axis=1))
         in_phase, size = sums[:, : len(self._shares)], sums[:, len(self._shares) :]
-        return np.asarray(in_phase / (size + TINY) @ self._shares < _OPPOSED_BASS)
+        return np.asarray(in_phase / (size + TINY) @ self._shares)
 
 
 class NetworkTest:

@@ -14,6 +14,9 @@ from pgcc._types import Array
 from pgcc.diagnostics.faults import Progress
 from pgcc.errors import InputError, WarningLog
 from pgcc.estimation.methods import Method
+from pgcc.estimation.observation import Observation
+from pgcc.estimation.speech_gate import SpeechGate
+from pgcc.evidence.onsets import OnsetFocus
 from pgcc.geometry.limits import checked_speed
 from pgcc.geometry.pair import SPEED_OF_SOUND
 from pgcc.io.audio import Recording
@@ -21,6 +24,8 @@ from pgcc.io.framing import Framer
 from pgcc.results import Series
 from pgcc.tracking.activity import ActivityDetector
 from pgcc.tracking.motion import Motion
+from pgcc.tracking.posterior import Belief
+from pgcc.tracking.rivals import LOBE, Rivals
 from pgcc.tracking.tracker import Tracker
 
 S = TypeVar("S", bound=Series)
@@ -29,6 +34,7 @@ S_contra = TypeVar("S_contra", bound=Series, contravariant=True)
 
 _BATCH = 128  # frames scored at a time
 _STEP = 256  # frames that go to the trackers at a time
+_ABSENT = -10  # log-odds
 
 
 @dataclass(frozen=True)
@@ -43,28 +49,9 @@ class Options:
         object.__setattr__(self, "speed_of_sound", checked_speed(self.speed_of_sound))
 
 
-@dataclass(frozen=True)
-class Observation:
-    """What some frames say, before any tracking."""
-
-    scores: Array  # (frames, *grid): log-likelihoods
-    presence: Array  # (frames,): log-odds that there is something to locate
-    faults: Array  # (frames,): each one's `Fault`
-    lag: Array | None = None  # (frames,): the answer, from an estimator that gives its own
-
-    @classmethod
-    def joined(cls, parts: list["Observation"]) -> "Observation":
-        lags = [part.lag for part in parts if part.lag is not None]
-        return cls(
-            np.concatenate([part.scores for part in parts]),
-            np.concatenate([part.presence for part in parts]),
-            np.concatenate([part.faults for part in parts]),
-            np.concatenate(lags) if lags else None,
-        )
-
-
 class Observer(Protocol):
-    def observe(self, frames: Array) -> Observation: ...
+    def observe(self, frames: Array, focused: Array) -> Observation:
+        """``focused`` are the frames to locate: the same, or with a clap cut down to its start."""
 
 
 class Readout(Protocol[S_co]):
@@ -72,7 +59,11 @@ class Readout(Protocol[S_co]):
     def grid(self) -> Array:
         """What the last axis of the scores stands for."""
 
-    def read(self, time_s: Array, posterior: Array, active: Array, lag: Array | None) -> S_co: ...
+    @property
+    def steps_per_sample(self) -> float:
+        """Of the grid, in a sample of delay."""
+
+    def read(self, time_s: Array, belief: Belief, active: Array) -> S_co: ...
 
 
 class Diagnostics(Protocol[S_contra]):
@@ -90,12 +81,17 @@ class Analysis(Generic[S]):
         readout: Readout[S],
         diagnostics: Diagnostics[S],
         options: Options,
+        longest_lag: float,
     ) -> None:
         method = options.method
         self.grid, self.frame_s = readout.grid, method.frame_length / method.sample_rate
         self._framer, self._observer, self._readout = framer, observer, readout
         self._diagnostics, self._options = diagnostics, options
         self._tracker = Tracker(motion, method.context)
+        lobe = LOBE * readout.steps_per_sample
+        self._rivals = Rivals(method.context, len(self.grid), lobe, circular=motion.prior.ndim == 2)
+        self._onsets = OnsetFocus(longest_lag, method.frame_length) if method.any_sound else None
+        self._gate = SpeechGate(method.context) if method.listens else None
         self._activity = ActivityDetector(method.context, speech=method.needs_speech)
         self._no_frames = Observation(
             np.empty((0, *motion.prior.shape), np.float32), np.empty(0), np.empty(0, int)
@@ -137,26 +133,40 @@ class Analysis(Generic[S]):
 
     @cached_property
     def _no_answers(self) -> S:
-        return self._readout.read(np.empty(0), self._no_frames.scores, np.empty(0, bool), None)
+        nothing = Belief(self._no_frames.scores, np.empty(0))
+        return self._readout.read(np.empty(0), nothing, np.empty(0, bool))
 
     def _with_warnings(self, answers: S) -> S:
         messages = self._log.messages
         return replace(answers, warnings=messages) if messages else answers
 
+    def _observe(self, frames: Array) -> Observation:
+        if not self._onsets:
+            return self._observer.observe(frames, frames)
+        focused, echo = self._onsets.push(frames)
+        seen = self._observer.observe(frames, focused)
+        if self._options.method.context != "frame":
+            seen.scores[echo] = 0
+        return replace(seen, presence=np.where(echo, _ABSENT, seen.presence))
+
     def _advance(self, frames: Array, *, last: bool) -> S:
         batches = [frames[start : start + _BATCH] for start in range(0, len(frames), _BATCH)]
-        seen = Observation.joined([self._no_frames, *map(self._observer.observe, batches)])
-        if self._options.on_scores and batches:
+        seen = Observation.joined([self._no_frames, *map(self._observe, batches)])
+        if self._gate:
+            seen = self._gate.push(seen, last=last)
+        if self._options.on_scores and len(seen):
             self._options.on_scores(seen.scores)
 
         posterior = self._tracker.push(seen.scores, last=last)
-        active = self._activity.push(seen.presence, seen.faults, last=last)
+        active = self._activity.push(seen.presence, seen.faults, len(posterior), last=last)
         time_s = (self._frames + 0.5 + np.arange(len(active))) * self.frame_s
-        answers = self._readout.read(time_s, posterior, active, seen.lag)
+        belief = Belief(posterior, self._rivals.push(seen.scores, posterior), seen.lag)
+        answers = self._readout.read(time_s, belief, active)
 
         self._frames += len(answers)
         self._active_frames += int(answers.active.sum())
         if self._frames:
-            progress = Progress(self._frames, self._active_frames, self._options.live, last)
+            live, too_high = self._options.live, self._framer.band.mostly_lost
+            progress = Progress(self._frames, self._active_frames, live, last, too_high)
             self._log.extend(self._diagnostics.review(answers, progress))
         return self._with_warnings(answers.gated() if self._options.gate else answers)

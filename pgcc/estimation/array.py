@@ -9,12 +9,14 @@ from pgcc._types import Array
 from pgcc.diagnostics.array import ArrayDiagnostics
 from pgcc.diagnostics.faults import Fault
 from pgcc.errors import InputError
-from pgcc.estimation.analysis import Analysis, Observation, Options
+from pgcc.estimation.analysis import Analysis, Options
 from pgcc.estimation.methods import Method
+from pgcc.estimation.observation import Observation
 from pgcc.evidence.gcc import gcc_phat
 from pgcc.evidence.pair_set import PairSet
+from pgcc.evidence.scorer import Frames
 from pgcc.geometry.directions import Directions, directions_for
-from pgcc.geometry.limits import require_within_frame
+from pgcc.geometry.limits import require_within_frame, search_limit
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import Pair
 from pgcc.geometry.pairing import choose_pairs
@@ -36,13 +38,14 @@ class ArrayObserver:
     ) -> None:
         self._method, self._directions, self._pairs = method, directions, pairs
         self._diagnostics = diagnostics
+        self._detector = method.new_detector()
         self._in_range = frozenset(mics for mics, pair in pairs.items() if method.fits(pair))
         self._pair_set = lru_cache(maxsize=8)(self._new_pair_set)
 
-    def observe(self, frames: Array) -> Observation:
+    def observe(self, frames: Array, focused: Array) -> Observation:
         left_out, faults = self._diagnostics.screen(frames)
         changes = 1 + np.flatnonzero((left_out[1:] != left_out[:-1]).any(axis=1))
-        runs = zip(np.split(frames, changes), left_out[[0, *changes]], strict=True)
+        runs = zip(np.split(focused, changes), left_out[[0, *changes]], strict=True)
         seen = Observation.joined([self._observe_run(*run) for run in runs])
         return replace(seen, faults=np.maximum(seen.faults, faults))
 
@@ -50,13 +53,24 @@ class ArrayObserver:
         count, context = len(frames), self._method.context
         if len(live := np.flatnonzero(~left_out)) < 2:
             nothing = np.zeros((count, *self._directions.prior.shape), np.float32)
-            return Observation(nothing, np.zeros(count), np.full(count, Fault.SILENT))
+            speech = self._speech([Frames(frames[:, :2], self._method.sample_rate)], [0] * count)
+            return Observation(nothing, np.zeros(count), np.full(count, Fault.SILENT), None, speech)
         pair_set = self._pair_set(tuple(live.tolist()))
-        evidence = pair_set.score(frames)
+        evidence = pair_set.score(self._diagnostics.by_pair(frames, pair_set.pairs))
         usable, faults = self._diagnostics.check(evidence)
         scores = evidence.alone if context == "frame" else evidence.to_add
         on_grid = pair_set.fusion.fuse(scores, usable, context)
-        return Observation(on_grid, evidence.presence(usable), faults)
+        speech = self._speech(evidence.frames, usable.argmax(axis=1).tolist())
+        return Observation(on_grid, evidence.presence(usable), faults, speech=speech)
+
+    def _speech(self, by_pair: list[Frames], chosen: list[int]) -> Array | None:
+        """The detector listens to one pair in each frame."""
+        if not self._detector:
+            return None
+        heard = [
+            (by_pair[pair].levelled[at], by_pair[pair].span[at]) for at, pair in enumerate(chosen)
+        ]
+        return self._detector.push(*map(np.stack, zip(*heard, strict=True)))
 
     def _new_pair_set(self, live: tuple[int, ...]) -> PairSet:
         """GCC-PHAT stands in for a network at the spacings that it was not trained on."""
@@ -69,7 +83,7 @@ class ArrayObserver:
             for mics in chosen
         }
         own = [mics in self._in_range for mics in chosen]
-        return PairSet(self._directions, scorers, own, method.sample_rate)
+        return PairSet(self._directions, scorers, own)
 
 
 def free_air_pairs(
@@ -104,7 +118,8 @@ def array_analysis(mics: MicArray, sample_rate: float, options: Options) -> Anal
     directions = directions_for(mics, options.speed_of_sound, method.sample_rate)
     pairs = free_air_pairs(directions, options.speed_of_sound, method.sample_rate)
     _require_fit(method, pairs, len(mics))
-    require_within_frame(max(pairs.values(), key=lambda pair: pair.spacing_m), method.frame_length)
+    widest = max(pairs.values(), key=lambda pair: pair.spacing_m)
+    require_within_frame(widest, method.frame_length)
     diagnostics = ArrayDiagnostics(
         directions, pairs, method.frame_length, speech=method.needs_speech
     )
@@ -115,4 +130,5 @@ def array_analysis(mics: MicArray, sample_rate: float, options: Options) -> Anal
         readout=DirectionReadout(directions),
         diagnostics=diagnostics,
         options=options,
+        longest_lag=search_limit(widest, method.frame_length),
     )

@@ -9,13 +9,15 @@ from typing import TypeAlias
 
 from pgcc._types import Context
 from pgcc.errors import InputError
+from pgcc.estimation.probe import require_working
 from pgcc.evidence.gcc import gcc_phat
-from pgcc.evidence.network import evidence_network, matrix_network, require_working
+from pgcc.evidence.network import evidence_network, matrix_network
 from pgcc.evidence.scorer import Scorer
 from pgcc.geometry.limits import centimetre_hint
 from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE, SPEED_OF_SOUND, Pair
 from pgcc.models import runtime
 from pgcc.models.runtime import Model
+from pgcc.speech.detector import SpeechDetector
 
 CONTEXTS: tuple[Context, ...] = ("frame", "causal", "offline")
 _CLASSICAL: dict[str, Context] = {
@@ -35,6 +37,19 @@ class Method:
     sample_rate: int = SAMPLE_RATE
     frame_length: int = FRAME_LENGTH
     model: Model | None = None
+    detector: Model | None = None  # of speech; it comes with a network of our kind
+
+    @property
+    def any_sound(self) -> bool:
+        return self.evidence is gcc_phat
+
+    @property
+    def listens(self) -> bool:
+        """Whether it runs the speech detector, which needs more than one frame."""
+        return self.detector is not None and self.context != "frame"
+
+    def new_detector(self) -> SpeechDetector | None:
+        return SpeechDetector(self.detector) if self.detector and self.listens else None
 
     @property
     def needs_speech(self) -> bool:
@@ -65,14 +80,24 @@ def _spacing_in_air(pair: Pair) -> float:
     return pair.spacing_m * (1 if in_air else SPEED_OF_SOUND / pair.speed_of_sound)
 
 
+def _working(path: Path) -> Model:
+    require_working(model := runtime.load(path))
+    return model
+
+
 def from_model(path: Path, context: Context, *, untouched: bool = False) -> Method:
-    """``untouched`` hands the paper's CNN its frames without our removal of offset and gain."""
-    model = runtime.load(path)
-    require_working(model)
+    """A network of our kind goes with the shipped speech detector, and a detector with the shipped
+    network. ``untouched`` hands the paper's CNN its frames without our removal of offset and gain.
+    """
+    model = _working(path)
     rate, length = model.card.sample_rate, model.card.frame_length
-    if model.card.kind == "evidence":
-        return Method(partial(evidence_network, model), context, rate, length, model)
-    return Method(partial(matrix_network, model, untouched), "frame", rate, length, model)
+    if model.card.kind == "matrix":
+        return Method(partial(matrix_network, model, untouched), "frame", rate, length, model)
+    if model.card.kind == "speech":
+        model, detector = _working(runtime.SHIPPED), model
+    else:
+        detector = _working(runtime.SHIPPED_DETECTOR)
+    return Method(partial(evidence_network, model), context, rate, length, model, detector)
 
 
 def resolve(method: Choice, context: Context) -> Method:

@@ -4,8 +4,9 @@ from functools import lru_cache
 
 from pgcc._types import Array
 from pgcc.diagnostics.pair import PairDiagnostics
-from pgcc.estimation.analysis import Analysis, Observation, Options
+from pgcc.estimation.analysis import Analysis, Options
 from pgcc.estimation.methods import Method
+from pgcc.estimation.observation import Observation
 from pgcc.evidence.scorer import Frames, LagAxis, Scorer
 from pgcc.geometry.angles import AngleScale
 from pgcc.geometry.limits import require_within_frame, search_limit
@@ -31,15 +32,19 @@ class PairObserver:
         self, method: Method, scorer: Scorer, grid: Array, diagnostics: PairDiagnostics
     ) -> None:
         self._method, self._scorer, self._diagnostics = method, scorer, diagnostics
+        self._detector = method.new_detector()
         self._onto_grid = _onto_grid(LagAxis.of(scorer.lags), LagAxis.of(grid))
 
-    def observe(self, frames: Array) -> Observation:
-        shared = Frames(frames, self._method.sample_rate)
-        evidence, faults = self._scorer.score(shared), self._diagnostics.check(shared)
+    def observe(self, frames: Array, focused: Array) -> Observation:
+        shared = Frames(focused, self._method.sample_rate)
+        faults = self._diagnostics.check(frames, shared)
+        evidence = self._scorer.score(shared)
         if self._method.context == "frame":
             scores = evidence.alone @ self._onto_grid
             return Observation(scores, evidence.presence, faults, evidence.lag)
-        return Observation(_TEMPER * evidence.to_add @ self._onto_grid, evidence.presence, faults)
+        scores = _TEMPER * evidence.to_add @ self._onto_grid
+        speech = self._detector.push(shared.levelled, shared.span) if self._detector else None
+        return Observation(scores, evidence.presence, faults, speech=speech)
 
 
 def pair_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analysis[Track]:
@@ -59,4 +64,5 @@ def pair_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analy
         readout=DelayReadout(scale, grid, motion.prior, method.context),
         diagnostics=diagnostics,
         options=options,
+        longest_lag=limit,
     )

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from pgcc._types import Array
 from pgcc.evidence.scorer import Evidence, Frames, Scorer
 from pgcc.features.spectra import TINY, complex_steering, cross_spectrum, spectrum
 from pgcc.geometry.limits import search_limit
@@ -14,6 +15,13 @@ _TRUST = 0.2  # echoes make a peak less certain than its height says
 _MOST_EVIDENCE = 80  # beyond this, the points beside a peak would underflow
 _AMBIENT_SLACK = 1.3  # ambient sound varies less from frame to frame than unrelated noise
 _FALSE_ALARMS = 1e-3  # the share of frames of unrelated noise that may count as sound
+
+
+@lru_cache(maxsize=32)
+def ambient_cosine(pair: Pair, frame_length: int) -> Array:
+    """The mean cosine of each bin's phase, for sound from all around."""
+    coherence = np.sinc(2 * pair.max_lag * np.fft.rfftfreq(frame_length))
+    return np.asarray(coherence * (np.pi / 4 + (1 - np.pi / 4) * coherence**4), np.float32)
 
 
 @lru_cache(maxsize=32)
@@ -27,9 +35,7 @@ def gcc_phat(pair: Pair, frame_length: int, *, plain: bool = False) -> Scorer:
     allowed, at_whole = np.abs(lags) <= limit + 0.5, np.isin(lags, whole)
     # What sound from all around adds to each lag, for each unit of weight in a bin. Between close
     # microphones it makes a broad peak, which is no source.
-    coherence = np.sinc(2 * pair.max_lag * np.fft.rfftfreq(frame_length))
-    mean_cosine = coherence * (np.pi / 4 + (1 - np.pi / 4) * coherence**4)  # of a bin's phase
-    ambient = np.ascontiguousarray(mean_cosine * onto_lags[::2].T, np.float32)
+    ambient = np.ascontiguousarray(ambient_cosine(pair, frame_length) * onto_lags[::2].T)
     threshold = math.sqrt(2 * math.log((limit + 1) / 2 / _FALSE_ALARMS))
 
     def score(frames: Frames) -> Evidence:

@@ -35,21 +35,19 @@ class PairSet:
         directions: Directions,
         scorers: dict[tuple[int, int], Scorer],
         tells_presence: list[bool],
-        sample_rate: int,
     ) -> None:
         self._scorers, self._tells_presence = scorers, tells_presence
-        self._sample_rate = sample_rate
+        self.pairs = tuple(scorers)
         axes = tuple(LagAxis.of(scorer.lags) for scorer in scorers.values())
-        self.fusion = fusion_for(directions, tuple(scorers), axes)
+        self.fusion = fusion_for(directions, self.pairs, axes)
 
-    def score(self, frames: Array) -> PairSetEvidence:
-        by_pair = [Frames(frames[:, pair], self._sample_rate) for pair in self._scorers]
+    def score(self, by_pair: list[Frames]) -> PairSetEvidence:
         evidence = [
             scorer.score(each) for scorer, each in zip(self._scorers.values(), by_pair, strict=True)
         ]
         presences = np.stack([each.presence for each in evidence], axis=1)
         return PairSetEvidence(
-            pairs=tuple(self._scorers),
+            pairs=self.pairs,
             frames=by_pair,
             lags=[projection.lags for projection in self.fusion.projections],
             alone=self.fusion.pooled([each.alone for each in evidence]),

@@ -8,7 +8,7 @@ import numpy as np
 
 from pgcc._types import Array
 from pgcc.evidence.whitening import whitened
-from pgcc.features.spectra import levelled
+from pgcc.features.spectra import TINY, levelled
 
 _UNLEARNED_SHARE = 0.4  # of a frame's evidence that is news, given its neighbours
 
@@ -23,6 +23,14 @@ class Frames:
     @cached_property
     def levelled(self) -> Array:
         return levelled(self.raw, self.span)
+
+    @cached_property
+    def level(self) -> Array:
+        """``(frames,)``: the log power of the change from sample to sample, which leaves out hum
+        and rumble; as a mean over the channels."""
+        change = np.diff(self.levelled, axis=-1)
+        logs = np.log(np.vecdot(change, change) + TINY) + 2 * np.log(self.span + TINY)
+        return np.asarray(logs.mean(axis=1), float)
 
     @cached_property
     def whitened(self) -> Array:

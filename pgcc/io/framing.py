@@ -1,4 +1,4 @@
-"""Input, second half: pick channels, check, resample, align and cut into frames."""
+"""Input, second half: pick channels, check, fill gaps, resample, align and cut into frames."""
 
 import numpy as np
 import soxr
@@ -10,9 +10,13 @@ from pgcc.geometry.limits import is_between
 from pgcc.geometry.mic_array import MicArray
 from pgcc.io.alignment import Aligner
 from pgcc.io.audio import checked_block
+from pgcc.io.band import BandMeter
+from pgcc.io.dropouts import GapFiller
 
 RATE_RANGE = (8_000, 384_000)
-_LARGEST_SAMPLE = 1e33  # larger ones are clipped, or sums of them would overflow float32
+_LARGEST_SAMPLE = (
+    1e33  # larger ones are no sound, and become zero, or sums of them would overflow float32
+)
 
 
 class Framer:
@@ -45,6 +49,8 @@ class Framer:
             if sample_rate == target_rate
             else soxr.ResampleStream(self.sample_rate, target_rate, microphones)
         )
+        self._gaps = GapFiller(self.sample_rate, microphones)
+        self.band = BandMeter(self.sample_rate, target_rate)
         self._aligner = (
             Aligner(np.multiply(mics.offsets_s, target_rate)) if mics.offsets_s else None
         )
@@ -80,9 +86,9 @@ class Framer:
             picked = np.ascontiguousarray(picked, np.float32)
         if not np.abs(picked).max(initial=0) <= _LARGEST_SAMPLE:
             self._require_finite(picked)
-            picked = np.clip(picked, -_LARGEST_SAMPLE, _LARGEST_SAMPLE)
+            picked = picked * (np.abs(picked) <= _LARGEST_SAMPLE)
         self._width, self.samples = width, self.samples + len(block)
-        return self._frames(picked, last=False)
+        return self._frames(self._gaps.push(picked), last=False)
 
     def _require_finite(self, picked: Array) -> None:
         for sample, column in np.argwhere(~np.isfinite(picked))[:1]:
@@ -96,7 +102,8 @@ class Framer:
 
     def _frames(self, audio: Array, *, last: bool) -> Array:
         if self._resampler:
-            audio = self._resampler.resample_chunk(audio, last=last)
+            before, audio = audio, self._resampler.resample_chunk(audio, last=last)
+            self.band.add(before, audio)
         if self._aligner:
             audio = self._aligner.push(audio, last=last)
         if len(self._held):

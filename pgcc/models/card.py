@@ -9,7 +9,11 @@ FORMAT_VERSION = 1
 FEATURE_VERSION = 1  # of `pgcc.features`: a model works only with the features that it learned on
 METADATA_KEY = "pgcc"  # where the card lies in an ONNX file
 # The sample rates and frame lengths that each kind's features exist for.
-_SIZES = {"evidence": ([16_000], [1024]), "matrix": (range(8000, 192_001), range(64, 16_385))}
+_SIZES = {
+    "evidence": ([16_000], [1024]),
+    "speech": ([16_000], [1024]),
+    "matrix": (range(8000, 192_001), range(64, 16_385)),
+}
 
 
 def _holds(values: object, *types: type) -> bool:
@@ -19,9 +23,10 @@ def _holds(values: object, *types: type) -> bool:
 @dataclass(frozen=True, kw_only=True)
 class ModelCard:
     """A model of the kind ``evidence`` reads `pgcc.features.cells` and scores every lag. One of
-    the kind ``matrix`` reads the paper's feature matrix and gives a delay."""
+    the kind ``speech`` reads `pgcc.speech.features` and says when someone talks. One of the kind
+    ``matrix`` reads the paper's feature matrix and gives a delay."""
 
-    kind: Literal["evidence", "matrix"]
+    kind: Literal["evidence", "speech", "matrix"]
     sample_rate: int
     frame_length: int
     spacing_range_m: tuple[float, float]
@@ -34,7 +39,7 @@ class ModelCard:
     feature_version: int = FEATURE_VERSION
 
     def __post_init__(self) -> None:
-        if self.kind not in ("evidence", "matrix"):
+        if self.kind not in _SIZES:
             raise ValueError(f"the kind {self.kind!r} is unknown")
         span_m, is_matrix = self.spacing_range_m, self.kind == "matrix"
         rates, lengths = _SIZES[self.kind]

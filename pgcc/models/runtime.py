@@ -11,6 +11,11 @@ from pgcc.errors import InputError
 from pgcc.models.card import METADATA_KEY, ModelCard
 
 SHIPPED = Path(__file__).parent.with_name("weights.onnx")
+SHIPPED_DETECTOR = SHIPPED.with_name("speech.onnx")
+_SHIPPED_NAMES = {
+    SHIPPED.resolve(): "the shipped network",
+    SHIPPED_DETECTOR.resolve(): "the shipped speech detector",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +33,8 @@ def load(path: Path) -> Model:
     return _load(path.resolve(), stamp.st_mtime_ns, stamp.st_size)
 
 
-@lru_cache(maxsize=8)
-def _load(path: Path, _modified: int, _size: int) -> Model:
+def session(content: bytes) -> Any:
+    """Of a graph as bytes, which cannot pull in other files."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
@@ -37,14 +42,19 @@ def _load(path: Path, _modified: int, _size: int) -> Model:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # the same numbers on any machine, and no spinning threads
     options.log_severity_level = 4
-    content = path.read_bytes()  # as bytes, a model cannot pull in other files
+    return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+
+
+@lru_cache(maxsize=8)
+def _load(path: Path, _modified: int, _size: int) -> Model:
+    content = path.read_bytes()
     try:
-        session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
-        text = session.get_modelmeta().custom_metadata_map[METADATA_KEY]
+        graph = session(content)
+        text = graph.get_modelmeta().custom_metadata_map[METADATA_KEY]
     except Exception as error:  # onnxruntime's errors share no narrower base
         raise InputError(f"{path} is not a model that the pgcc pipeline exported") from error
     try:
         card = ModelCard.from_json(text)
     except (TypeError, ValueError) as error:
         raise InputError(f"{path} has a card that cannot be used: {error}") from None
-    return Model("the shipped network" if path == SHIPPED.resolve() else path.name, card, session)
+    return Model(_SHIPPED_NAMES.get(path, path.name), card, graph)

@@ -1,11 +1,19 @@
 """Readout: from a posterior on a grid to one value and its spread."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from pgcc._types import Array
 from pgcc.geometry.vectors import wrapped
 
 _NEIGHBOURS = np.array([-1, 0, 1])
+
+
+class Belief(NamedTuple):
+    posterior: Array  # (frames, *grid)
+    least_spread: Array  # (frames,): in steps of the grid's last axis
+    lag: Array | None = None  # (frames,): the answer, from an estimator that gives its own
 
 
 def location(posterior: Array, prior: Array | None = None) -> Array:

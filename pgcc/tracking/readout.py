@@ -1,5 +1,7 @@
 """Readout: from each frame's posterior to the answer that users see."""
 
+import math
+
 import numpy as np
 
 from pgcc._types import Array, Context
@@ -8,7 +10,7 @@ from pgcc.geometry.directions import AZIMUTH_STEP_DEG, ELEVATION_STEP_DEG, Direc
 from pgcc.geometry.limits import PLAINLY_STRETCHED
 from pgcc.geometry.vectors import angles_deg, unit_vectors, wrapped
 from pgcc.results import Bearings, Track
-from pgcc.tracking.posterior import location, spread
+from pgcc.tracking.posterior import Belief, location, spread
 
 # Tuned on validation speakers and rooms.
 _SPREAD_SCALE = {"frame": 0.85, "causal": 0.95, "offline": 1.45}  # echoes mislead frames alike
@@ -24,11 +26,11 @@ _USUAL_ELEVATION_DEG, _ELEVATION_SPREAD_DEG = 10, 25  # of talkers in a room
 
 class DelayReadout:
     def __init__(self, scale: AngleScale, grid: Array, prior: Array, context: Context) -> None:
-        self.grid = grid
+        self.grid, self.steps_per_sample = grid, 1 / float(grid[1] - grid[0])
         self._scale, self._prior, self._spread_scale = scale, prior, _SPREAD_SCALE[context]
 
-    def read(self, time_s: Array, posterior: Array, active: Array, lag: Array | None) -> Track:
-        pair, grid = self._scale.pair, self.grid
+    def read(self, time_s: Array, belief: Belief, active: Array) -> Track:
+        pair, grid, posterior, lag = self._scale.pair, self.grid, belief.posterior, belief.lag
         slack = max(_END_FIRE, _END_FIRE_SHARE * pair.max_lag)
         if lag is None:
             lag = grid[0] + (grid[1] - grid[0]) * location(posterior, self._prior)
@@ -40,7 +42,7 @@ class DelayReadout:
             time_s=time_s,
             tdoa_s=lag / pair.sample_rate,
             angle_deg=self._scale.angle_deg(lag),
-            std_s=std / pair.sample_rate,
+            std_s=np.maximum(std, (grid[1] - grid[0]) * belief.least_spread) / pair.sample_rate,
             active=active & (width < max(_UNINFORMATIVE * pair.max_lag, 0.5)),
             past_limit=np.abs(lag) > self._scale.limit(lag) + np.maximum(slack, std),
             pair=pair,
@@ -50,6 +52,8 @@ class DelayReadout:
 class DirectionReadout:
     def __init__(self, directions: Directions) -> None:
         self.grid = directions.azimuth_deg
+        longest_lag = max(directions.longest_lag(*pair) for pair in directions.mics.pairs)
+        self.steps_per_sample = math.degrees(1 / longest_lag) / AZIMUTH_STEP_DEG
         self._shape, self._has_front = directions.mics.shape, directions.mics.front_deg is not None
         up = directions.elevation_deg
         self._elevations_deg = np.arange(up.min(), up.max() + 1, ELEVATION_STEP_DEG)
@@ -65,14 +69,17 @@ class DirectionReadout:
                 start_deg = float(wrapped(round(float(angles_deg(mirror)[0]) - 90, 6)))
                 self._half_plane_deg = (start_deg, start_deg + 180)
 
-    def read(self, time_s: Array, posterior: Array, active: Array, lag: Array | None) -> Bearings:
+    def read(self, time_s: Array, belief: Belief, active: Array) -> Bearings:
+        posterior = belief.posterior
         if self._shape.mirror is not None:
             posterior = self._peaks_side(posterior)
         azimuth, width = self._azimuth(posterior.sum(axis=1))
         by_layer = posterior.sum(axis=2)
         elevation = self._elevation(by_layer)
         std, mirror = np.hypot(width, _LEAST_SPREAD_DEG), np.full(len(azimuth), np.nan)
-        if self._shape.mirror is not None:
+        if self._shape.mirror is None:
+            std = np.maximum(std, AZIMUTH_STEP_DEG * belief.least_spread)
+        else:
             answer, other = self._ordered(unit_vectors(azimuth, elevation))
             (azimuth, elevation), (mirror, _) = angles_deg(answer), angles_deg(other)
             if self._shape.kind == "line":

@@ -26,7 +26,9 @@ def main() -> None:
     models = {seed: paths.model(paths.ADAPTED, seed) for seed in seeds}
     with about("adapt"):
         device = read_device(settings.adapt, corpus, settings.spacing_m)
-        task_for = partial(adaptation_task, settings.adapt, device, corpus, paths.BANK)
+        task_for = partial(
+            adaptation_task, settings.adapt, device, corpus, settings.sounds, paths.BANK
+        )
         train_and_export(task_for, models, settings.trainer, paths.CHECKPOINTS)
     if is_first_process():
         write_json(paths.HELD_OUT_SCORES, before_and_after(device, corpus, [*models.values()]))

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from pgcc.lab.adaptation.sources import Adapt
 from pgcc.lab.common.settings import Seed, Settings
 from pgcc.lab.rooms.room import Spacing
@@ -10,5 +12,6 @@ class AdaptSettings(Settings):
     seed: Seed
     trainer: Trainer
     adapt: Adapt
+    sounds: Path
     spacing_m: Spacing  # the device's, if no folder tells it
     inputs_sha256: list[str]  # so that a change in the model or a folder reruns the stage

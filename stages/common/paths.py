@@ -17,7 +17,7 @@ REPORTS = Path("reports")
 RUN = REPORTS / "run.json"
 SHIPPED = Path("pgcc/weights.onnx")
 
-EVIDENCE, ADAPTED = "evidence", "adapted"  # our own network's folders in MODELS
+EVIDENCE, SPEECH, ADAPTED = "evidence", "speech", "adapted"  # our own networks' folders in MODELS
 HELD_OUT_SCORES = MODELS / ADAPTED / "held-out.json"
 
 # `dvc exp run --temp` works in a copy that it throws away; what must outlive it goes here.

@@ -13,7 +13,8 @@ from stages.common import paths
 def training(params: dict[str, Any]) -> dict[str, Any]:
     """By ``<network>/seed-N``."""
     seeds = range(params["seed"], params["seed"] + params["trainer"]["seeds"])
-    names = [*params["networks"], paths.EVIDENCE, *[paths.ADAPTED] * ("adapt" in params)]
+    names = [*params["networks"], paths.SPEECH, paths.EVIDENCE]
+    names += [paths.ADAPTED] * ("adapt" in params)
     return {
         f"{model.parent.name}/{model.stem}": read_json(model.with_suffix(".json"))
         | {"sha256": sha256(model)}

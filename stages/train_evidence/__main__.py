@@ -13,7 +13,7 @@ def main() -> None:
     evidence = EvidenceSettings(**settings.evidence.model_dump(), **settings.size.model_dump())
     seeds = settings.trainer.seeds_from(settings.seed)
     train_and_export(
-        partial(evidence_task, Corpus.open(paths.CORPUS), paths.BANK, evidence),
+        partial(evidence_task, Corpus.open(paths.CORPUS), settings.sounds, paths.BANK, evidence),
         {seed: paths.model(paths.EVIDENCE, seed) for seed in seeds},
         settings.trainer,
         paths.CHECKPOINTS,

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from pydantic import Field
 
 from pgcc.lab.common.settings import Count, Seed, Settings
@@ -19,4 +21,5 @@ class TrainEvidenceSettings(StageSettings):
     seed: Seed
     evidence: Evidence
     trainer: Trainer
+    sounds: Path = key("recorded.sounds")
     size: EvidenceSize = key("profiles.${profile}.evidence")

@@ -67,7 +67,7 @@ def _features_and_models(params: Params) -> Iterator[Check]:
         )
 
     def model(path: Path, trained_on: Path | None) -> None:
-        models.check(path, trained_on, _speech(), params.training_pair)
+        models.check(path, trained_on, _speech())
 
     for name in params.features.betas:
         yield Check(paths.features(name), "matrices and labels", partial(matrices, name))
@@ -75,7 +75,12 @@ def _features_and_models(params: Params) -> Iterator[Check]:
     rooms = partial(bank.check, paths.BANK, size.spacings, size.rooms)
     yield Check(paths.BANK, "rooms and labels", rooms)
     inputs = {name: paths.features(network.features) for name, network in params.networks.items()}
-    for name in (*inputs, paths.EVIDENCE, *[paths.ADAPTED] * bool(params.adapt.start)):
+    for name in (
+        *inputs,
+        paths.SPEECH,
+        paths.EVIDENCE,
+        *[paths.ADAPTED] * bool(params.adapt.start),
+    ):
         for path in (paths.model(name, seed) for seed in params.seeds):
             yield Check(path, "model against its inputs", partial(model, path, inputs.get(name)))
 

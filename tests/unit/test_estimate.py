@@ -22,18 +22,22 @@ from tests.signals import (
 )
 
 every_method = pytest.mark.parametrize("method", METHODS)
+# As a delay of zero with no echo may.
+may_be_one_signal = pytest.mark.filterwarnings("ignore:the channels may be one signal")
 
 
 def estimate(audio, method, rate=RATE, spacing_m=0.2, **options):
     return pgcc.estimate(audio, sample_rate=rate, spacing_m=spacing_m, method=method, **options)
 
 
+@may_be_one_signal
 @every_method
 @given(lag=st.floats(-9, 9))
 def test_a_planted_delay_comes_back(method, lag):
     assert_finds(estimate(planted(lag), method), lag, within=0.05)
 
 
+@may_be_one_signal
 @given(lag=st.floats(-9.3, 9.3))
 def test_gcc_phat_places_every_frame_of_any_sound(lag):
     track = estimate(delayed(np.random.default_rng(1).normal(size=RATE), [lag, 0]), "gcc-phat")

@@ -5,15 +5,21 @@ import torch
 from pgcc.errors import InputError
 from pgcc.features.cells import scored_lags
 from pgcc.geometry.pair import Pair, lag_prior
+from pgcc.lab.augmentation.mixing import Clips
 from pgcc.lab.models.evidence.loss import Targets, delay_loss, evidence_loss, speech_loss
 from pgcc.lab.models.paper.task import mean_squared_error
+from pgcc.lab.models.speech.task import detector_loss
+from pgcc.speech.detector import LOOK_AHEAD
 from tests.signals import RATE
 
 PAIR = Pair(0.2)
 
 
-def targets(lags, pair=PAIR, frames=1):
-    return Targets.of(pair, np.array(lags) / RATE, np.ones(len(lags) * frames))
+def targets(lags, pair=PAIR, frames=1, **second):
+    clips = Clips(
+        None, np.array(lags) / RATE, np.ones(len(lags) * frames), pair.spacing_m, **second
+    )
+    return Targets.of(clips, pair, scored_lags(pair))
 
 
 def peaks(lags, pair=PAIR, width=0.2):
@@ -27,7 +33,7 @@ def test_the_loss_is_lowest_at_the_true_delay(spacing_m, lag):
     pair = Pair(spacing_m)
     guesses = np.arange(-pair.max_lag, pair.max_lag, 0.1)
     truth = targets([lag], pair)
-    losses = [delay_loss(peaks([[guess]], pair), truth) for guess in guesses]
+    losses = [delay_loss(peaks([[guess]], pair), truth).item() for guess in guesses]
     assert guesses[np.argmin(losses)] == pytest.approx(lag, abs=0.1)
 
 
@@ -66,6 +72,28 @@ def test_increments_add_up_in_both_directions():
 
     assert loss(1, 0, 0) == pytest.approx(loss(0, 0, 1))
     assert loss(1, 0, 1) < loss(0, 1, 0) < loss(0, 0, 0)
+
+
+def test_with_no_talker_the_best_scores_say_nothing():
+    scores = torch.zeros(1, 1, len(scored_lags(PAIR)), requires_grad=True)
+    delay_loss(scores, targets([np.nan])).backward()
+    assert scores.grad.abs().max() < 1e-5
+
+
+def test_of_two_talkers_each_frame_has_its_share_of_both_and_no_increment():
+    second = {"second_tdoa_s": np.array([4 / RATE]), "second_share": np.array([0, 0.25, 1])}
+    truth = targets([-4], frames=3, **second)
+    assert (truth.label[0] @ truth.grid * PAIR.max_lag).tolist() == pytest.approx([-4, -2, 4], 1e-4)
+    increments = peaks([0] * 3).requires_grad_()
+    evidence_loss((peaks([0] * 3), increments, torch.zeros(3)), truth).backward()
+    assert not increments.grad.any()
+
+
+def test_each_of_the_detectors_outputs_is_scored_against_an_earlier_frame():
+    labels = torch.tensor([0.0, 1, 1, 0] * 5)[:, None]
+    right = torch.stack([40 * labels.roll(back, 0) - 20 for back in range(LOOK_AHEAD + 1)], dim=2)
+    assert detector_loss((right, None), labels) < 1e-6
+    assert detector_loss((right.roll(1, 2), None), labels) > 1
 
 
 def test_a_frame_without_a_speech_label_teaches_nothing():

@@ -3,11 +3,14 @@ from dataclasses import fields, replace
 import numpy as np
 import pytest
 
-from pgcc.lab.augmentation import bank, noises
+from pgcc.lab.augmentation import bank, noises, obstacles
+from pgcc.lab.augmentation.library import SoundLibrary
 from pgcc.lab.augmentation.mixing import Mixer
 from pgcc.lab.augmentation.pool import SoundPool
-from pgcc.lab.augmentation.settings import Augmentation
+from pgcc.lab.augmentation.settings import Augmentation, Noise, Obstacles
+from pgcc.lab.augmentation.soundscapes import Soundscape, SoundscapeMixer
 from pgcc.lab.common import seeding
+from pgcc.lab.data.talking import talking
 from pgcc.lab.rooms.acoustics import LEAD, diffuse
 from tests.signals import RATE, speech
 
@@ -72,9 +75,11 @@ def test_the_labelled_delay_is_in_the_clip(voice):
 
 
 def test_the_delay_outlasts_the_default_augmentation(voice):
-    clips = mixed(voice, Augmentation(), count=100)
+    # A rival as loud as the talker is meant to have the strongest lag half the time.
+    clips = mixed(voice, Augmentation(noise=Noise(rival_chance=0)), count=100)
     spoken = (clips.speech.reshape(100, -1) == 1).sum(axis=1) >= 4
-    right = strongest_lags(clips) == np.round(clips.tdoa_s * RATE)
+    labelled = np.round(np.array([clips.tdoa_s, clips.second_tdoa_s]) * RATE)
+    right = (strongest_lags(clips) == labelled).any(axis=0)
     assert spoken.sum() > 50
     assert right[spoken].mean() > 0.7
 
@@ -111,14 +116,15 @@ def test_a_clip_without_a_talker_has_only_noise_and_no_speech(voice):
 
 def test_a_dead_channel_shares_nothing_with_the_other_and_has_no_speech(bursts):
     clips = mixed(bursts, only(noise={"ambient_chance": 1}, faults={"dead_channel_chance": 1}), 20)
-    assert np.mean(strongest_lags(clips) == np.round(clips.tdoa_s * RATE)) < 0.3
+    assert np.isin(strongest_lags(clips), LAGS).mean() < 0.4
+    assert np.isnan(clips.tdoa_s).all()
     assert set(clips.speech) == {0}
 
 
 def test_an_interferer_is_never_at_the_talkers_place(voice):
-    noise = {"ambient_chance": 1, "interferer_chance": 1, "no_talker_chance": 1}
-    alone = {"background_db": (-90, -90)}
-    clips = mixed(voice, only(noise=noise | alone), count=20)
+    noise = {"ambient_chance": 1, "interferer_chance": 1}
+    alone = {"background_db": (-90, -90), "lowest_interferer_snr_db": (-60, -60)}
+    clips = mixed(voice, only(BURIED, noise=noise | alone), count=20)
     found = strongest_lags(clips)
     assert np.isin(found, LAGS).mean() > 0.5
     assert not np.any(found == np.round(clips.tdoa_s * RATE))
@@ -160,3 +166,69 @@ def test_diffuse_noise_has_the_coherence_of_sound_from_all_around():
 def test_every_interferer_has_unit_power():
     rng = np.random.default_rng(0)
     assert [noises.interference(rng).std() for _ in range(20)] == pytest.approx([1] * 20, abs=1e-3)
+
+
+def test_the_louder_of_two_talkers_has_the_larger_share(bursts):
+    for level_db, louder in ((-20, "tdoa_s"), (20, "second_tdoa_s")):
+        voice = {"overlap_chance": 1, "overlap_db": (level_db, level_db)}
+        clips = mixed(bursts, only(voice=voice), count=20)
+        loud = decibels(clips.frames[:, 0], axis=1) > max(level_db, 0) - 3
+        assert np.all((clips.second_share[loud] > 0.5) == (level_db > 0))
+        assert np.mean(strongest_lags(clips) == np.round(getattr(clips, louder) * RATE)) > 0.7
+
+
+def test_shared_noise_has_no_delay_and_either_sign(voice):
+    faults = {"shared_chance": 1, "shared_db": (60, 60), "opposed_chance": 0.5}
+    first, second = audio(mixed(voice, only(faults=faults), count=12)).swapaxes(0, 1)
+    likeness = [np.corrcoef(*each)[0, 1].round(2) for each in zip(first, second, strict=True)]
+    assert set(likeness) == {-1, 1}
+
+
+def test_a_recorded_sound_is_played_in_the_room():
+    tone = np.float32(np.sin(2 * np.pi * 3000 * np.arange(RATE) / RATE))
+    rng, library = np.random.default_rng(0), SoundLibrary({"tone": [np.pad(tone, 3 * RATE)]})
+    noise = {"ambient_chance": 1, "interferer_chance": 1, "library_chance": 1}
+    noise |= {"no_talker_chance": 1, "library_speeds": (1.25,), "background_db": (-60, -60)}
+    clips = mixed(SoundPool([np.float32(speech())], 4, rng, library), only(noise=noise))
+    peaks_hz = np.abs(np.fft.rfft(audio(clips)[:, 0])).argmax(axis=1) * RATE / 8192
+    assert peaks_hz == pytest.approx(3750, abs=10)  # its silences were cut short
+
+
+@pytest.mark.parametrize("lag", [-7, 7])
+def test_a_body_shadows_the_far_microphone(lag):
+    response = np.zeros((2, bank.TAPS), np.float32)
+    response[0, LEAD + max(lag, 0)] = response[1, LEAD + max(-lag, 0)] = 1
+    settings, rng = Obstacles(shadow_db=(-20, -20)), np.random.default_rng(0)
+    heard = obstacles.on_body(response, lag / RATE, 7 / RATE, settings, rng)
+    far, near = np.abs(np.fft.rfft(heard))[:: np.sign(lag)]
+    assert near == pytest.approx(1, abs=1e-4)
+    assert (far[0], far[-1]) == pytest.approx((1, 0.13), abs=0.02)
+
+
+def test_a_reflection_comes_later_and_with_its_own_delay():
+    response = np.zeros((2, bank.TAPS), np.float32)
+    response[:, LEAD] = 1
+    settings = Obstacles(reflection_db=(0, 0), reflection_ms=(5, 5))
+    added = (
+        obstacles.reflected(response, 0, 6 / RATE, settings, np.random.default_rng(0)) - response
+    )
+    assert (added.argmax(axis=1) - LEAD).tolist() == [83, 77]
+    assert added.max(axis=1) == pytest.approx(1, abs=1e-3)
+
+
+def test_talking_goes_on_through_a_short_gap_and_not_a_long_one():
+    blocks = np.repeat([0, 1, 0, 1, 0, 1, 0], [3, 5, 12, 5, 13, 5, 3])
+    dry = np.repeat(blocks, 256) * np.random.default_rng(0).normal(size=256 * len(blocks))
+    assert talking(dry).tolist() == np.repeat([0, 1, 0, 1, 0], [3, 22, 13, 5, 3]).tolist()
+
+
+def test_a_soundscapes_labels_follow_its_talker_at_any_speed_and_pace(bursts):
+    never = {each.name: 0 for each in fields(Soundscape) if each.name.endswith("_chance")}
+    chosen = {"talker_chance": 1, "child_chance": 0.5, "part_time_chance": 0.5}
+    settings = Soundscape(**never | chosen, background_db=(-70, -70))
+    mixer = SoundscapeMixer(bursts, settings)
+    frames, labels = mixer.clips(free_field(), 8, np.random.default_rng(0))
+    level = decibels(frames[:, :, 0], axis=2)
+    assert np.mean(level[labels == 1] > -15) > 0.95
+    assert np.mean(level[labels == 0] < -40) > 0.95
+    assert min(np.mean(labels == 0), np.mean(labels == 1)) > 0.2

@@ -62,6 +62,17 @@ def test_damaged_weights_are_refused_and_not_taken_for_silence(tmp_path, factor)
         pgcc.Stream(16_000, 0.2, method=tmp_path / "bad.onnx")
 
 
+@pytest.mark.parametrize("shipped", [runtime.SHIPPED, runtime.SHIPPED_DETECTOR])
+def test_weights_that_are_zeroed_are_refused(tmp_path, shipped):
+    model = onnx.load(shipped)
+    for weights in model.graph.initializer:
+        if (values := numpy_helper.to_array(weights)).ndim > 1:
+            weights.CopyFrom(numpy_helper.from_array(0 * values, weights.name))
+    onnx.save(model, tmp_path / "bad.onnx")
+    with pytest.raises(pgcc.InputError, match="the same output for any sound"):
+        pgcc.Stream(16_000, 0.2, method=tmp_path / "bad.onnx")
+
+
 def test_a_card_on_another_kind_of_graph_is_refused(tmp_path):
     model = onnx.load(runtime.SHIPPED)
     model.metadata_props[0].value = json.dumps(RELEASED)

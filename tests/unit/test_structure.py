@@ -15,8 +15,8 @@ STAGES = {
 }
 CACHED = [name for name, stage in STAGES.items() if not stage.get("always_changed")]
 COMPUTING = [name for name in CACHED if name != "report"]
-# Type aliases, exception classes and the choice of workers cannot change a result.
-NO_EFFECT = {"pgcc/_types.py", "pgcc/errors.py", "stages/compute.py"}
+# Type aliases, exception classes, the choice of workers and `plot()` cannot change a result.
+NO_EFFECT = {"pgcc/_types.py", "pgcc/errors.py", "stages/compute.py", "pgcc/output/plot.py"}
 PAPER_CNN = "pgcc/lab/models/paper/cnn.py"  # named in params.yaml
 
 

@@ -47,7 +47,7 @@ def simulated_rooms(spacings_m: Sequence[float], rooms: int, seed: int) -> list[
 def _batch(clips: Clips) -> Batch:
     """Over enough lags for delays that a body has lengthened."""
     pair = Pair(clips.spacing_m)
-    longest = float(np.abs(clips.tdoa_s).max()) * pair.sample_rate
+    longest = float(np.abs(np.nan_to_num(clips.tdoa_s)).max()) * pair.sample_rate
     return as_batch(clips, max(longest / pair.max_lag, 1))
 
 
@@ -85,7 +85,7 @@ def _kinds(
 
 
 def adaptation_task(
-    settings: Adapt, device: Device, corpus: Corpus, bank_file: Path, seed: int
+    settings: Adapt, device: Device, corpus: Corpus, sounds: Path, bank_file: Path, seed: int
 ) -> Task:
     """Validation has other speech in the same rooms and noise. Held-out files choose nothing."""
     start, epochs = load_network(device.start), max(round(settings.steps / _STEPS_AN_EPOCH), 1)
@@ -106,12 +106,12 @@ def adaptation_task(
         return MixedBatches(kinds, steps=steps, clips=recipe.clips, names=(seed, "adapt", split))
 
     training_rooms, validation_rooms = split_rooms(bank.read(bank_file))
-    training, validation = speech_mixers(corpus, recipe, _VALIDATION_BATCHES, seed)
+    training, validation = speech_mixers(corpus, sounds, recipe, _VALIDATION_BATCHES, seed)
     data = DataModule(
         batches("train", training, training_rooms, recipe.steps),
         batches("validation", validation, validation_rooms, _VALIDATION_BATCHES),
     )
-    task = task_on(data, start.train(), corpus, bank_file, recipe, seed)
+    task = task_on(data, start.train(), corpus, sounds, bank_file, recipe, seed)
     first = runtime.load(device.start).card
     card = replace(
         task.card,

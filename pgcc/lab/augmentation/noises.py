@@ -1,4 +1,4 @@
-"""Synthetic sounds that are not speech: fans, machines, clatter and mains hum."""
+"""Synthetic sounds that are not speech: fans, machines, clatter, calls and electrical noise."""
 
 import numpy as np
 from scipy import fft
@@ -32,7 +32,7 @@ def colour(hz: Array, rng: np.random.Generator) -> Array:
 
 
 def _unit_power(sound: Array) -> Array:
-    return np.asarray(sound / (sound.std() + 1e-12), np.float32)
+    return np.asarray((sound - sound.mean()) / (sound.std() + 1e-12), np.float32)
 
 
 def _coloured_noise(rng: np.random.Generator) -> Array:
@@ -95,8 +95,64 @@ def _clatter(noise: Array, rng: np.random.Generator) -> Array:
     return _unit_power(_unit_power(sound) + rng.lognormal(-2, 1) * noise)
 
 
+def _wandering(knots: int, rng: np.random.Generator) -> Array:
+    """A curve over time of about unit spread."""
+    return np.interp(_TIME_S, np.linspace(0, _TIME_S[-1], knots), rng.standard_normal(knots))
+
+
+def _harmonics(hz: Array, rng: np.random.Generator) -> Array:
+    """A pulse for each cycle of a changing pitch, through fixed resonances."""
+    phase = np.pi * np.cumsum(hz) / SAMPLE_RATE + 1e-3
+    count = 2 * (_HIGHEST_TONE_HZ // hz.max()) + 1
+    pulses = np.sin(count * phase) / np.sin(phase)
+    humps = np.exp(rng.uniform(0, 1.5) * smooth_curve(_HZ, int(rng.integers(6, 24)), rng))
+    return _unit_power(fft.irfft(fft.rfft(pulses) * colour(_HZ, rng) * humps))
+
+
+def _engine(noise: Array, rng: np.random.Generator) -> Array:
+    """A motor, a siren or an insect: harmonics whose pitch wanders or wobbles."""
+    wobble = rng.choice([0, 0.02, 0.2]) * np.sin(2 * np.pi * rng.uniform(0.3, 9) * _TIME_S)
+    wander = rng.choice([0.005, 0.03, 0.2]) * _wandering(int(rng.integers(2, 8)), rng)
+    tone = _harmonics(np.exp(rng.uniform(3.4, 7) + wobble + wander), rng)
+    return _unit_power(tone + rng.lognormal(-2, 1.2) * noise)
+
+
+def _calls(noise: Array, rng: np.random.Generator) -> Array:
+    """An animal or an alarm: one call over and over, with a pitch that slides."""
+    pace = np.exp(rng.uniform(-0.5, 2) + 0.2 * _wandering(5, rng))  # calls a second
+    within = np.minimum(np.cumsum(pace) / SAMPLE_RATE % 1 / rng.uniform(0.3, 0.9), 1)
+    slide = np.interp(within, np.linspace(0, 1, 4), rng.normal(0, rng.uniform(0, 0.2), 4))
+    tone = _harmonics(np.exp(rng.uniform(5, 7.6) + slide), rng)
+    envelope = np.abs(np.sin(np.pi * within ** rng.uniform(0.4, 1))) ** rng.uniform(0.3, 1.5)
+    return _unit_power(envelope * (tone + rng.lognormal(-2, 1.2) * noise) + 0.01 * noise)
+
+
+def electrical(rng: np.random.Generator) -> Array:
+    """``LENGTH`` samples of a hiss, a buzz, a whine or clicks in a wire, of unit power."""
+    kind = rng.choice(["white", "hiss", "buzz", "pulses", "whine", "clicks"])
+    noise = _coloured_noise(rng)
+    hz = np.exp(rng.uniform(np.log(40), np.log(1000)))
+    if kind == "buzz":
+        return _harmonics(np.full(LENGTH, hz), rng)
+    if kind == "pulses":
+        return _unit_power(_TIME_S * hz % 1 < rng.uniform(0.05, 0.5))
+    if kind == "whine":
+        return _machine(0.01 * noise, rng)
+    if kind == "clicks":
+        return _unit_power(noise * (rng.random(LENGTH) < rng.uniform(5, 100) / SAMPLE_RATE))
+    return noise if kind == "hiss" else _white(noise, rng)
+
+
 # Each kind's share of the interferers. A kind is made from coloured noise.
-_KINDS = {_white: 0.07, _steady: 0.23, _machine: 0.25, _scraping: 0.15, _clatter: 0.3}
+_KINDS = {
+    _white: 0.05,
+    _steady: 0.15,
+    _machine: 0.15,
+    _engine: 0.2,
+    _calls: 0.15,
+    _scraping: 0.1,
+    _clatter: 0.2,
+}
 
 
 def interference(rng: np.random.Generator) -> Array:

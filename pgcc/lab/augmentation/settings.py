@@ -15,8 +15,28 @@ class Voice:
     """What makes a few speakers sound like many."""
 
     # One is picked. They shift pitch and pace alike, and each makes an FFT of a fast length.
-    speeds: tuple[float, ...] = (0.84375, 0.9, 0.94921875, 1, 1, 1, 1.0546875, 1.125, 1.2)
+    speeds: tuple[float, ...] = (0.84375, 0.9, 0.94921875, 1, 1, 1, 1, 1.0546875, 1.125, 1.2, 1.35)
     timbre_chance: float = 0.3  # of a random filter on the voice
+    overlap_chance: float = 0.1  # of a second talker, elsewhere in the room
+    overlap_db: Range = (-10, 5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Obstacles:
+    """Bodies and surfaces that a shoebox lacks."""
+
+    # Of a batch whose delays are longer than its stated spacing allows, and by how much.
+    stretch_chance: float = 0.1
+    stretch: Range = (1.05, 1.5)
+    body_chance: float = 0.7  # that a body is the cause in one of its clips, and not a bad measure
+    shadow_db: Range = (-25, -3)  # of the treble at the far microphone, for a talker on the axis
+    bass_delay: Range = (0, 0.3)  # of the bass there, as a share of the delay
+    blocked_chance: float = 0.04
+    blocked_db: Range = (-18, -4)  # of the direct sound's treble
+    blocked_corner_hz: Range = (200, 1500)
+    reflection_chance: float = 0.05
+    reflection_db: Range = (-4, 4)  # against the direct sound
+    reflection_ms: Range = (0.7, 16)  # after it, on a log scale
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,10 +51,14 @@ class Noise:
     # The rest is about ambient clips. Their background is coloured noise.
     diffuse_chance: float = 0.7  # it comes from all around; else the channels are independent
     sensor_noise_db: Range = (-45, -10)  # white, against the background
-    interferer_chance: float = 0.55  # of a noise source with a place of its own
+    interferer_chance: float = 0.65  # of a noise source with a place of its own
+    library_chance: float = 0.65  # that it plays a recording, if there are any
+    library_speeds: tuple[float, ...] = (0.625, 0.75, 0.9, 1, 1, 1.125, 1.25, 1.5)
+    rival_chance: float = 0.5  # that it is about as loud as the talker, whatever `snr_db` says
+    rival_snr_db: Range = (-5, 8)
     background_db: Range = (-35, -3)  # against the interferer
     lowest_interferer_snr_db: Range = (-7, 7)  # a far louder interferer would hide the talker
-    no_talker_chance: float = 0.12
+    no_talker_chance: float = 0.15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +85,12 @@ class Faults:
     dead_channel_chance: float = 0.03  # in a clip with ambient noise
     hum_chance: float = 0.08  # mains hum, the same in both channels
     hum_db: Range = (-25, 25)
+    crosstalk_chance: float = 0.02  # of each channel leaking into the other
+    crosstalk_db: Range = (-30, -12)
+    shared_chance: float = 0.08  # of a hiss, a buzz or clicks in both channels, with no delay
+    shared_db: Range = (-40, 3)
+    shared_imbalance_db: Range = (-6, 0)
+    opposed_chance: float = 0.3  # that it has opposite signs
     clipping_chance: float = 0.04
     clipping_level: Range = (0.03, 0.6)  # as a share of the clip's peak
 
@@ -81,6 +111,7 @@ class Labels:
 @dataclass(frozen=True, kw_only=True)
 class Augmentation:
     voice: Voice = field(default_factory=Voice)
+    obstacles: Obstacles = field(default_factory=Obstacles)
     noise: Noise = field(default_factory=Noise)
     microphones: Microphones = field(default_factory=Microphones)
     faults: Faults = field(default_factory=Faults)

@@ -26,3 +26,16 @@ def random_gain(decibels: Range, rng: np.random.Generator) -> np.float32:
 def frame_db(signal: Array) -> Array:
     """The power of each frame of one channel of a clip."""
     return np.asarray(10 * np.log10(np.mean(signal.reshape(FRAMES, -1) ** 2, axis=1) + 1e-12))
+
+
+def resampled(signal: Array, samples: int) -> Array:
+    """The spectrum of ``signal`` when it is played over this many samples: cut or padded."""
+    spectrum = fft.rfft(signal)[: samples // 2 + 1]
+    return np.pad(spectrum, (0, samples // 2 + 1 - len(spectrum)))
+
+
+def in_room(spectrum: Array, response: Array) -> Array:
+    """A sound's spectrum to ``(2, samples)`` at the microphones, less the first `TAPS` samples,
+    into which its end wraps around."""
+    transfer = fft.rfft(response.astype(np.float32), 2 * (len(spectrum) - 1))
+    return np.asarray(fft.irfft(spectrum * transfer)[:, TAPS:])

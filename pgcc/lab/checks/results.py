@@ -30,7 +30,7 @@ def estimator_names(networks: Iterable[TrainedNetwork], contexts: Iterable[str])
     """Under which these must be scored, or be named as left out."""
     names = []
     for network in networks:
-        is_ours = runtime.load(network.files[0]).card.kind == "evidence"
+        is_ours = runtime.load(network.files[0]).card.kind != "matrix"
         names += [f"{network.name}-{each}" for each in contexts] if is_ours else [network.name]
     return names
 

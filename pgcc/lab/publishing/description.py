@@ -119,7 +119,8 @@ def of_run(
     *_, last = models  # ours, or the adapted one if there is one
     parts += [
         *_meanings(record),
-        f"**Models.** `evidence` is our network, as trained in this run. To use {_plain(last)}:",
+        "**Models.** `evidence` is our network and `speech` its speech detector, as trained in "
+        f"this run. To use {_plain(last)}:",
         _usage(models[last], record["params"]["signal"]["spacing_m"]),
     ]
     page = f"#/experiments/{run.experiment_id}/models"
@@ -137,6 +138,7 @@ def of_model(name: str, model_id: str, card: ModelCard) -> str:
     low, high = card.spacing_range_m
     kind = {
         "evidence": "our network, which draws on the whole recording",
+        "speech": "our speech detector, here with the shipped network",
         "matrix": "a network that reads the paper's feature matrix, one frame at a time",
     }[card.kind]
     return (

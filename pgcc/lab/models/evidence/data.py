@@ -5,10 +5,12 @@ The clips of a batch share a spacing, since that sets how many lags the network 
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 
 from pgcc.features import cells
 from pgcc.features.spectra import levelled
+from pgcc.geometry.limits import STRETCH
 from pgcc.geometry.pair import Pair
 from pgcc.lab.augmentation.bank import Rooms
 from pgcc.lab.augmentation.mixing import Clips, Mixer
@@ -18,6 +20,7 @@ from pgcc.lab.training.data import Batch
 
 _VALIDATION_SHARE = 1 / 16  # of each spacing's rooms
 _VALIDATION_CLIPS = 8  # for each spacing
+_ALL_LAGS_CHANCE = 0.3  # that a batch scores as many as a recording does, which is slower
 
 
 def split_rooms(bank: Sequence[Rooms]) -> tuple[list[Rooms], list[Rooms]]:
@@ -26,18 +29,27 @@ def split_rooms(bank: Sequence[Rooms]) -> tuple[list[Rooms], list[Rooms]]:
     return [rooms[held_out:] for rooms in bank], [rooms[:held_out] for rooms in bank]
 
 
-def as_batch(clips: Clips, stretch: float = 1) -> Batch:
+def as_batch(clips: Clips, stretch: float = 1, scored: float = 1) -> Batch:
     """Through the same feature code as a user's recording.
 
-    The lags reach ``stretch`` times as far as the spacing allows.
+    The delays reach ``stretch`` times as far as the spacing allows, and the lags that the network
+    scores ``scored`` times, if that is further.
     """
-    searched = Pair(clips.spacing_m * stretch)
+    stated = Pair(clips.spacing_m)
+    limit = max(stretch, scored) * stated.max_lag
     inputs = cells.frame_inputs(cells.spectra(levelled(clips.frames)))
-    inputs |= cells.pair_inputs(Pair(clips.spacing_m), searched.max_lag)
+    inputs |= cells.pair_inputs(stated, limit)
     return Batch(
         {name: torch.as_tensor(value, dtype=torch.float32) for name, value in inputs.items()},
-        Targets.of(searched, clips.tdoa_s, clips.speech),
+        Targets.of(clips, Pair(clips.spacing_m * stretch), cells.scored_lags(stated, limit)),
     )
+
+
+def _mixed_batch(mixer: Mixer, rooms: Rooms, clips: int, rng: np.random.Generator) -> Batch:
+    settings = mixer.settings.obstacles
+    stretch = rng.uniform(*settings.stretch) if rng.random() < settings.stretch_chance else 1
+    scored = STRETCH if stretch > 1 or rng.random() < _ALL_LAGS_CHANCE else 1
+    return as_batch(mixer.clips(rooms, clips, rng, stretch), stretch, scored)
 
 
 class TrainingBatches:
@@ -55,7 +67,7 @@ class TrainingBatches:
     def __getitem__(self, index: tuple[int, int]) -> Batch:
         rooms = self._bank[seeding.number(self._seed, "spacing", *index) % len(self._bank)]
         rng = seeding.generator(self._seed, "train", index)
-        return as_batch(self._mixer.clips(rooms, self._clips, rng))
+        return _mixed_batch(self._mixer, rooms, self._clips, rng)
 
 
 class ValidationBatches:
@@ -69,4 +81,4 @@ class ValidationBatches:
 
     def __getitem__(self, index: int) -> Batch:
         rng = seeding.generator(self._seed, "validation", index)
-        return as_batch(self._mixer.clips(self._bank[index], _VALIDATION_CLIPS, rng))
+        return _mixed_batch(self._mixer, self._bank[index], _VALIDATION_CLIPS, rng)

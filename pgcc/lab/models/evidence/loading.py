@@ -40,6 +40,15 @@ def _weights(graph: onnx.GraphProto) -> dict[str, Array]:
     )
 
 
+def _idle_overview(network: EvidenceNet) -> dict[str, Array]:
+    """A first layer that is ready to learn, and a last one of zeros."""
+    rng, shapes = np.random.default_rng(0), network.overview.state_dict(prefix="overview.")
+    return {
+        name: rng.standard_normal(value.shape, np.float32) * 0.03 * (name == "overview.0.weight")
+        for name, value in shapes.items()
+    }
+
+
 def load_network(path: Path) -> EvidenceNet:
     """Refuses a file unless the result gives its outputs."""
     model = runtime.load(path)
@@ -48,6 +57,8 @@ def load_network(path: Path) -> EvidenceNet:
     try:
         weights = _weights(onnx.load_from_string(path.read_bytes()).graph)
         network = EvidenceNet(len(weights["embed.bias"]))
+        if "overview.0.weight" not in weights:  # pgcc 0.2 and earlier; it then adds nothing
+            weights |= _idle_overview(network)
         network.load_state_dict(
             {name: torch.tensor(weights[name]) for name in network.state_dict()}
         )

@@ -59,6 +59,9 @@ class EvidenceNet(nn.Module):
             nn.Conv2d(channels, channels, (1, 3), padding=(0, step), dilation=(1, step))
             for step in (1, 3)
         )
+        self.overview = nn.Sequential(
+            nn.Linear(channels * BANDS, CONTEXT), nn.ReLU(), nn.Linear(CONTEXT, channels * BANDS)
+        )
         self.weigh = nn.Conv2d(channels, SHORT_HEADS * SHORT + LONG_HEADS * LONG_BINS, 1)
         self.summarise = nn.Linear(channels * BANDS, CONTEXT)
 
@@ -91,13 +94,18 @@ class EvidenceNet(nn.Module):
         def laid_out(x: Tensor) -> Tensor:  # torch trains faster with the channels last
             return x.contiguous(memory_format=torch.channels_last) if self.training else x
 
+        def by_band(x: Tensor) -> Tensor:
+            return functional.avg_pool2d(x, (1, COLUMNS // BANDS)).flatten(1)
+
         x = self.embed(laid_out(cues[:, :, None]))
         x = functional.relu(x + (self.frequency + self.column(columns.T).T)[:, None])
-        for conv in self.across:
-            x = functional.relu(conv(x) + x)
-        context = functional.relu(
-            self.summarise(functional.avg_pool2d(x, (1, COLUMNS // BANDS)).flatten(1))
-        )
+        near, far = self.across
+        x = functional.relu(near(x) + x)
+        # What the whole spectrum tells each band: when a sound began, and if it is a voice.
+        overview = self.overview(by_band(x)).view(-1, x.shape[1], BANDS, 1)
+        x = (far(x) + x).unflatten(3, (BANDS, -1)).squeeze(2) + overview
+        x = functional.relu(laid_out(x.flatten(2)[:, :, None]))
+        context = functional.relu(self.summarise(by_band(x)))
 
         weights = self.weigh(x).contiguous().sigmoid().flatten(1)
         short, long = weights.split(

@@ -13,9 +13,8 @@ from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE
 from pgcc.lab import augmentation
 from pgcc.lab.augmentation import bank
 from pgcc.lab.augmentation.mixing import Mixer
-from pgcc.lab.augmentation.pool import SoundPool
+from pgcc.lab.augmentation.pool import pool_for
 from pgcc.lab.augmentation.settings import Augmentation
-from pgcc.lab.common import seeding
 from pgcc.lab.data.corpus import Corpus, read_mono
 from pgcc.lab.models.evidence.data import TrainingBatches, ValidationBatches, split_rooms
 from pgcc.lab.models.evidence.loss import evidence_loss
@@ -50,9 +49,11 @@ class EvidenceSettings:
     augmentation: Augmentation = field(default_factory=Augmentation)
 
 
-def evidence_task(corpus: Corpus, bank_file: Path, settings: EvidenceSettings, seed: int) -> Task:
+def evidence_task(
+    corpus: Corpus, sounds: Path, bank_file: Path, settings: EvidenceSettings, seed: int
+) -> Task:
     training_rooms, validation_rooms = split_rooms(bank.read(bank_file))
-    training, validation = speech_mixers(corpus, settings, len(validation_rooms), seed)
+    training, validation = speech_mixers(corpus, sounds, settings, len(validation_rooms), seed)
     data = DataModule(
         TrainingBatches(
             training, training_rooms, steps=settings.steps, clips=settings.clips, seed=seed
@@ -60,18 +61,19 @@ def evidence_task(corpus: Corpus, bank_file: Path, settings: EvidenceSettings, s
         ValidationBatches(validation, validation_rooms, seed=seed),
     )
     network = seeded_network(partial(EvidenceNet, settings.channels), seed)
-    return task_on(data, network, corpus, bank_file, settings, seed)
+    return task_on(data, network, corpus, sounds, bank_file, settings, seed)
 
 
 def task_on(
     data: DataModule,
     network: nn.Module,
     corpus: Corpus,
+    sounds: Path,
     bank_file: Path,
     settings: EvidenceSettings,
     seed: int,
 ) -> Task:
-    """Our loss, optimiser and card, for any batches that come from this corpus and bank."""
+    """Our loss, optimiser and card, for any batches that come from this corpus, sounds and bank."""
     optimisation = Optimisation(
         partial(Muon, learning_rate=settings.learning_rate, decay=settings.weight_decay),
         schedule=warm_up_and_decay,
@@ -91,19 +93,17 @@ def task_on(
             training=asdict(settings) | {"seed": seed},
         ),
         signature=_signature(data.validation[len(data.validation) // 2]),
-        sources=(corpus.folder, bank_file, *_CODE),
+        sources=(corpus.folder, sounds, bank_file, *_CODE),
     )
 
 
 def speech_mixers(
-    corpus: Corpus, settings: EvidenceSettings, validation_batches: int, seed: int
+    corpus: Corpus, sounds: Path, settings: EvidenceSettings, validation_batches: int, seed: int
 ) -> tuple[Mixer, Mixer]:
     """For training and for validation, each with its own speech and sounds."""
 
-    def mixer(split: str, sounds: int) -> Mixer:
-        speech = [read_mono(corpus.folder / each.file, SAMPLE_RATE) for each in corpus.split(split)]
-        pool = SoundPool(speech, sounds, seeding.generator(seed, "sounds", split))
-        return Mixer(pool, settings.augmentation)
+    def mixer(split: str, size: int) -> Mixer:
+        return Mixer(pool_for(split, corpus, sounds, size, seed), settings.augmentation)
 
     # Sounds take time to synthesise, so a short run gets few.
     training_sounds = min(settings.epochs * settings.steps // 2 + 8, _MOST_TRAINING_SOUNDS)

@@ -1,0 +1,124 @@
+"""A hiss or a buzz that reaches both channels through the wires, and so with no delay."""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from pgcc._types import Array
+from pgcc.evidence.gcc import ambient_cosine
+from pgcc.evidence.scorer import Frames
+from pgcc.features.spectra import TINY, cross_spectrum, spectrum, taper
+from pgcc.geometry.pair import Pair
+
+_SIGNIFICANT = 5  # standard deviations
+_NEAR_ZERO, _AT_ZERO = 0.25, 0.06  # samples: one frame's lag, and the mean of several
+_STEADY = 0.3  # of log power
+_LEAST_FRAMES, _MOST_FRAMES = 4, 16
+_OTHER_LEVEL = 0.5  # of log power: a frame this much louder has more in it, a quieter one less
+_PURE = 0.85  # how far the phases agree where no room is in between; 0 is sound from all around
+_ECHOES = 1.3  # how much more alike than by chance they make the phases of several frames
+_FORGETTING = 0.02  # of log power a frame, by which the lowest level rises
+_FAINT = 0.02  # RMS, of full scale
+_OVER = 4  # a bin counts from this many times the noise's power
+_MOST_GAIN = 2.5  # on what is left of a frame
+
+
+class _Frame(NamedTuple):
+    level: float  # log power
+    power: Array  # of each bin
+    turned: Array  # each bin's whitened part that is out of phase
+    lag: float
+    faint: bool
+    wired: bool  # whether it is known to be no sound
+
+
+class SharedNoise:
+    """Learns the noise's spectrum from frames that hold nothing else, and from then on fades out
+    the bins that do not stand over it.
+
+    A steady source dead ahead has no delay either, and must keep its answer. So the noise counts
+    only if it has opposite signs, is both faint and free of echoes, or lies under another sound.
+    """
+
+    def __init__(self, pair: Pair, frame_length: int) -> None:
+        self._radians = (2 * np.pi * np.fft.rfftfreq(frame_length)).astype(np.float32)
+        self._ambient, self._unit = ambient_cosine(pair, frame_length), 2 / frame_length
+        self._run: deque[_Frame] = deque(maxlen=_MOST_FRAMES)
+        self._noise: _Frame | None = None
+        self._lowest, self._loudest_other = math.inf, -math.inf  # levels
+        self.found = False
+
+    def fade(self, frames: Frames) -> None:
+        """Changes ``frames.whitened``."""
+        cross, live = frames.whitened, frames.span.all(axis=1)
+        lags, levels = self._lags_near_zero(cross), frames.level
+        at_floor, under_other = self._among_the_rest(np.where(live, levels, np.nan), lags)
+        if np.isnan(lags).all() and not self._noise:
+            self._run.clear()
+            return
+        window = taper(frames.raw.shape[-1], 1)
+        powers = np.abs(cross_spectrum(spectrum(frames.levelled * window))).astype(float)
+        powers *= frames.span.astype(float).prod(axis=1, keepdims=True)
+        in_phase, turned, size = cross.real.sum(axis=1), cross.imag.copy(), np.abs(cross)
+        pure = in_phase - size @ self._ambient > _PURE * size @ (1 - self._ambient)
+        faint = (frames.levelled.std(axis=2) * frames.span).max(axis=1) < _FAINT
+        wired = (in_phase < 0) | (faint & pure) | (at_floor & under_other)
+        for index in np.flatnonzero(live):
+            columns = levels, powers, turned, lags, faint, wired
+            frame = _Frame._make(each[index] for each in columns)
+            self._learn(frame)
+            if self._noise and self._noise.wired:
+                self.found = True
+                _fade(cross[index], frame.power, self._noise.power)
+                cross[index] *= math.isnan(frame.lag) or frame.level > self._noise.level + _STEADY
+            elif frame.wired and at_floor[index] and abs(frame.lag) < 2 * _AT_ZERO:
+                cross[index] = 0
+
+    def _among_the_rest(self, levels: Array, lags: Array) -> tuple[Array, Array]:
+        """Whether each frame is as quiet as any lately, and whether another sound was louder."""
+        risen = _FORGETTING * np.arange(1, len(levels) + 1)
+        lowest = np.fmin.accumulate(np.append(self._lowest, levels - risen))[1:] + risen
+        others = np.append(self._loudest_other, np.where(np.isnan(lags), levels, np.nan))
+        loudest = np.fmax.accumulate(others)[1:]
+        self._lowest, self._loudest_other = lowest[-1], loudest[-1]
+        return levels < lowest + _OTHER_LEVEL, levels < loudest - _OTHER_LEVEL
+
+    def _lags_near_zero(self, cross: Array) -> Array:
+        """Of the frames whose correlation has a peak or a trough there; NaN for the others."""
+        height, lags = self._unit * cross.real.sum(axis=1), np.full(len(cross), np.nan)
+        if len(rows := np.flatnonzero(np.abs(height) > _SIGNIFICANT)):
+            some = cross[rows]
+            excess = height[rows] - self._unit * (np.abs(some) @ self._ambient)
+            lag = (some.imag @ self._radians) / (some.real @ self._radians**2 + TINY)
+            plain = (excess > _SIGNIFICANT) | (height[rows] < 0)
+            lags[rows] = np.where(plain & (np.abs(lag) < _NEAR_ZERO), lag, np.nan)
+        return lags
+
+    def _learn(self, frame: _Frame) -> None:
+        run, noise = self._run, self._noise
+        if noise and frame.level < noise.level - _OTHER_LEVEL:
+            noise = self._noise = None
+        if math.isnan(frame.lag):
+            run.clear()
+            if noise and frame.level > noise.level + _OTHER_LEVEL:
+                self._noise = noise._replace(wired=True)
+            return
+        if run and abs(frame.level - run[0].level) > _STEADY:
+            run.clear()
+        run.append(frame)
+        louder = noise and frame.level > noise.level + _OTHER_LEVEL
+        if len(run) >= (_MOST_FRAMES if louder else _LEAST_FRAMES):
+            mean = _Frame._make(np.mean(each, axis=0) for each in zip(*run, strict=True))
+            by_chance = np.mean([each.turned @ each.turned for each in run]) / len(run)
+            echoless = mean.turned @ mean.turned <= _ECHOES * by_chance
+            if abs(mean.lag) < _AT_ZERO:
+                wired = mean.wired > 0.5 or (mean.faint and echoless) or (noise and noise.wired)
+                self._noise = mean._replace(wired=bool(wired))
+
+
+def _fade(cross: Array, power: Array, noise: Array) -> None:
+    energy = np.vdot(cross, cross).real
+    cross *= np.maximum(1 - _OVER * noise / (power + TINY), 0).astype(np.float32)
+    cross *= min(math.sqrt(energy / (np.vdot(cross, cross).real + 1e-20)), _MOST_GAIN)

@@ -1,0 +1,69 @@
+"""What bodies, obstacles and hard surfaces do to the direct sound of a room's response."""
+
+import math
+
+import numpy as np
+from scipy import fft
+
+from pgcc._types import Array
+from pgcc.geometry.pair import SAMPLE_RATE
+from pgcc.lab.augmentation.settings import Obstacles
+from pgcc.lab.augmentation.signals import random_gain
+from pgcc.lab.rooms.acoustics import LEAD
+
+_LENGTH = 512  # taps that hold the direct sound and what is made of it
+_HZ = fft.rfftfreq(_LENGTH, 1 / SAMPLE_RATE)
+_RINGING = 8  # taps over which the direct sound fades into the rest
+
+
+def _direct(response: Array, tdoa_s: float) -> Array:
+    """The spectra of the direct sound at both microphones."""
+    arrivals = LEAD + np.maximum([[tdoa_s], [-tdoa_s]], 0) * SAMPLE_RATE
+    fade = np.clip(2 - (np.arange(_LENGTH) - arrivals) / _RINGING, 0, 1)
+    return np.asarray(fft.rfft(response[:, :_LENGTH] * fade))
+
+
+def _plus(response: Array, spectra: Array) -> Array:
+    changed = response.astype(np.float32)
+    changed[:, :_LENGTH] += fft.irfft(spectra)
+    return changed
+
+
+def _shadow(loss: float, corner_hz: float) -> Array:
+    """Long waves bend round an obstacle, and short ones keep only ``loss`` of their size."""
+    return np.asarray(loss + (1 - loss) / (1 + (_HZ / corner_hz) ** 2))
+
+
+def on_body(
+    response: Array, tdoa_s: float, longest_s: float, settings: Obstacles, rng: np.random.Generator
+) -> Array:
+    """The far microphone lies in a shadow, where long waves also arrive later still."""
+    aside = min(abs(tdoa_s) / longest_s, 1)
+    corner_hz = 1 / (math.pi * longest_s)
+    late_s = rng.uniform(*settings.bass_delay) * abs(tdoa_s) / (1 + (_HZ / (2 * corner_hz)) ** 2)
+    shadow = _shadow(float(random_gain(settings.shadow_db, rng)) ** aside, 2 * corner_hz)
+    change = np.zeros((2, len(_HZ)), complex)
+    change[int(tdoa_s < 0)] = shadow * np.exp(-2j * np.pi * _HZ * late_s) - 1
+    return _plus(response, _direct(response, tdoa_s) * change)
+
+
+def blocked(response: Array, tdoa_s: float, settings: Obstacles, rng: np.random.Generator) -> Array:
+    """Something stands between the talker and both microphones."""
+    loss = float(random_gain(settings.blocked_db, rng))
+    shadow = _shadow(loss, rng.uniform(*settings.blocked_corner_hz))
+    return _plus(response, _direct(response, tdoa_s) * (shadow - 1))
+
+
+def reflected(
+    response: Array,
+    tdoa_s: float,
+    from_tdoa_s: float,
+    settings: Obstacles,
+    rng: np.random.Generator,
+) -> Array:
+    """With one strong reflection, which comes with the delay ``from_tdoa_s``."""
+    size = np.abs(_direct(response, tdoa_s)).mean() * random_gain(settings.reflection_db, rng)
+    late_s = np.exp(rng.uniform(*np.log(settings.reflection_ms))) / 1e3
+    middle_s = LEAD / SAMPLE_RATE + abs(tdoa_s) / 2 + late_s
+    arrivals_s = middle_s + np.array([[0.5], [-0.5]]) * from_tdoa_s
+    return _plus(response, size * np.exp(-2j * np.pi * _HZ * arrivals_s))

@@ -1,0 +1,1 @@
+"""The speech detector's network and its training."""

@@ -1,0 +1,1 @@
+"""The speech detector, which listens over time."""

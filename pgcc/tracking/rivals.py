@@ -1,0 +1,60 @@
+"""How far off a tracked answer may be because a reflection rivals it.
+
+A reflection misleads every frame alike, so the posterior settles on the higher of two peaks however
+small its lead. The lower one still shows in the frames' scores, always as far from the answer.
+"""
+
+import numpy as np
+
+from pgcc._types import Array, Context
+from pgcc.features.fading import FadingSum
+
+# Tuned on validation speakers and rooms.
+_MEMORY = 0.96
+# The chance that a rival is the talker, by its height as a share of the answer's.
+_CHANCES = (0.35, 0.5, 0.65, 0.85), (0, 0.04, 0.22, 0.5)
+LOBE = 1.2  # samples; further from the answer, a shoulder is a rival too
+_BATCH = 64  # frames that are summed at a time
+
+
+def _faded(sums: FadingSum, values: Array) -> Array:
+    starts = range(0, len(values), _BATCH)
+    return np.concatenate([sums.push(values[start : start + _BATCH])[0] for start in starts])
+
+
+class Rivals:
+    """Scores in, and as late as a `Tracker`'s posteriors, spreads out: in steps of the last axis."""
+
+    def __init__(self, context: Context, points: int, lobe: float, *, circular: bool) -> None:
+        """``lobe`` is `LOBE` in steps."""
+        self._context, self._points, self._circular = context, points, circular
+        reach = points // 2 if circular else points - 1
+        self._offsets = np.arange(-reach, reach + 1)
+        self._apart = np.abs(self._offsets[1:-1]) > lobe
+        self._sums, self._held = FadingSum(_MEMORY), np.empty((0, points), np.float32)
+
+    def push(self, scores: Array, posterior: Array) -> Array:
+        if self._context == "frame":
+            return np.zeros(len(posterior))
+        if scores.ndim == 3:
+            scores, posterior = scores.max(axis=1), posterior.sum(axis=1)
+        scores, self._held = np.split(np.concatenate([self._held, scores]), [len(posterior)])
+        if not len(scores):
+            return np.zeros(0)
+        around = self._around(scores - scores.mean(axis=1, keepdims=True), posterior.argmax(axis=1))
+        sums = _faded(self._sums, around)
+        if self._context == "offline":
+            sums += _faded(FadingSum(_MEMORY), around[::-1])[::-1] - around
+
+        own = np.maximum(sums[:, len(self._offsets) // 2, None], 1e-6)
+        inner = sums[:, 1:-1]
+        is_peak = (inner > sums[:, :-2]) & (inner > sums[:, 2:])
+        chance = (is_peak | self._apart) * np.interp(inner / own, *_CHANCES)
+        return np.asarray(np.sqrt((chance * self._offsets[1:-1] ** 2).max(axis=1)))
+
+    def _around(self, scores: Array, answers: Array) -> Array:
+        """Each frame's scores by their distance from its answer, so that a walk, or a change of
+        talker, makes no second peak. Past the grid's ends they are zero."""
+        at = answers[:, None] + self._offsets
+        on_grid = self._circular | ((at >= 0) & (at < self._points))
+        return np.asarray(on_grid * np.take_along_axis(scores, at % self._points, 1), np.float32)

@@ -1,0 +1,1 @@
+"""Commands that rebuild data, and check the core package."""

@@ -1,0 +1,1 @@
+"""Rebuilds the sounds that are not speech from their public sources."""
