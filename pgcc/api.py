@@ -1,9 +1,12 @@
 """The calls that users make."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Generic, TypeVar
 
 from pgcc._types import Array
+from pgcc.errors import require
 from pgcc.estimation import methods
 from pgcc.estimation.analysis import Analysis, Options
 from pgcc.estimation.array import array_analysis
@@ -80,14 +83,30 @@ def locate(
 class _Stream(Generic[S]):
     def __init__(self, analysis: Analysis[S]) -> None:
         self._analysis = analysis
+        self._in_use = threading.Lock()
 
     def push(self, block: Array) -> S:
         """The frames that this block of ``(samples, channels)`` completed."""
-        return self._analysis.push(block)
+        with self._alone():
+            return self._analysis.push(block)
 
     def flush(self) -> S:
         """End the stream, and return the frames that were still held back."""
-        return self._analysis.flush()
+        with self._alone():
+            return self._analysis.flush()
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Waiting for the other thread would hide that the blocks come in no known order."""
+        require(
+            self._in_use.acquire(blocking=False),
+            "another thread is using this stream; "
+            "push from one thread at a time, and give each source a stream of its own",
+        )
+        try:
+            yield
+        finally:
+            self._in_use.release()
 
 
 class Stream(_Stream[Track]):

@@ -1,5 +1,6 @@
 """How pgcc says no."""
 
+import inspect
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -23,7 +24,28 @@ class WarningLog:
         for message in messages:
             if message not in self.messages:
                 self.messages += (message,)
-                warnings.warn(message, SignalWarning, stacklevel=2)
+                _warn(message)
+
+
+def _warn(message: str) -> None:
+    """Warn from the user's own line, and every time.
+
+    `warnings.warn` shows a text once for each line of code, so in a loop over files it would
+    report only the first of those that share a fault.
+    """
+    frame = inspect.currentframe()
+    assert frame is not None
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "pgcc":
+        frame = frame.f_back
+    module = frame.f_globals.get("__name__", "<unknown>")
+    warnings.warn_explicit(message, SignalWarning, frame.f_code.co_filename, frame.f_lineno, module)
+
+
+def cause_of(error: Exception) -> str:
+    """An error as one line for the user."""
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
 
 
 def require(holds: object, fault: str) -> None:
