@@ -1,8 +1,9 @@
 """What estimation returns."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -10,12 +11,18 @@ from pgcc._types import Array
 from pgcc.geometry.pair import Pair
 from pgcc.tracking.posterior import consensus
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
 _AGREEMENT_DEG = 6
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Series:
     """One value a frame in each array."""
+
+    ANSWER: ClassVar[str]  # the one of `columns` that is plotted
 
     time_s: Array  # the frame's centre
     active: Array
@@ -23,6 +30,14 @@ class Series:
 
     def __len__(self) -> int:
         return len(self.time_s)
+
+    def __repr__(self) -> str:
+        facts = [f"{len(self)} frames", f"{self.active.sum()} active"]
+        if self.active.any():
+            facts.append(f"{self.ANSWER}={self.summary()[self.ANSWER]:.4g}")
+        if count := len(self.warnings):
+            facts.append(f"{count} warning{'s' * (count > 1)}")
+        return f"<{type(self).__name__}: {', '.join(facts)}>"
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -49,6 +64,31 @@ class Series:
     def columns(self) -> dict[str, Array]:
         """The table that the command prints."""
         raise NotImplementedError
+
+    def to_pandas(self) -> "DataFrame":
+        """`columns` as a table. It needs pandas, which pgcc does not install."""
+        try:
+            import pandas
+        except ImportError as error:
+            raise ImportError(
+                "to_pandas() needs pandas: pip install pandas, or use columns()"
+            ) from error
+        return pandas.DataFrame(self.columns())
+
+    def plot(
+        self, path: str | os.PathLike[str] | None = None, *, ax: "Axes | None" = None
+    ) -> "Axes":
+        """Draw the answers over time on ``ax`` or on a new figure, and save that to any ``path``.
+
+        With neither argument the figure is pyplot's, for a notebook or ``pyplot.show()``.
+        """
+        from pgcc.output.plot import plot_series  # late: it imports this module
+
+        return plot_series(self, path, ax)
+
+    def summary_rows(self) -> list[dict[str, float]]:
+        """The summary that the command prints."""
+        return [self.summary()]
 
     def summary(self) -> dict[str, float]:
         """One answer for the recording, by the names of `columns`; NaN if no frame is active.
@@ -83,9 +123,11 @@ def _median(values: Array) -> float:
     return float(np.median(known)) if 2 * len(known) >= len(values) else np.nan
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Track(Series):
     """A pair's delays. Positive means that the first channel hears the sound later."""
+
+    ANSWER = "tdoa_ms"
 
     tdoa_s: Array
     angle_deg: Array
@@ -111,7 +153,7 @@ class Track(Series):
         return consensus(lags, spreads, min(0.5, self.pair.max_lag / 6))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Bearings(Series):
     """An array's directions. Azimuths run counter-clockwise from +x.
 
@@ -121,6 +163,8 @@ class Bearings(Series):
     ``mirror_deg`` is then the azimuth that fits as well, and otherwise NaN. If the same side is
     always reported, ``half_plane_deg`` is its range.
     """
+
+    ANSWER = "azimuth_deg"
 
     azimuth_deg: Array
     elevation_deg: Array

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from pgcc import __version__
+from pgcc.errors import InputError
 from pgcc.estimation import methods
 from pgcc.geometry.pair import SPEED_OF_SOUND
+from pgcc.io.raw import RawFormat
 
 NAME = "pgcc-phat"
 
@@ -32,11 +34,28 @@ def _numbers(kind: type, example: str, *, several: bool = True) -> Any:
     return parse
 
 
+def _raw_format(text: str) -> RawFormat:
+    try:
+        return RawFormat.parse(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
 _ARGUMENTS: dict[str, dict[str, Any]] = {
     "files": {
         "nargs": "+",
         "metavar": "FILE",
-        "help": "one file, one a microphone, or - for WAV on standard input",
+        "help": "a recording, a mono file for each microphone, or - for standard input; "
+        "a folder or several recordings are a batch",
+    },
+    "--raw": {
+        "type": _raw_format,
+        "metavar": "FORMAT,RATE,CHANNELS",
+        "help": "the audio has no header, and is for example s16le,48000,6",
+    },
+    "--side-by-side": {
+        "action": "store_true",
+        "help": "the files are the channels of one recording, even if they are not mono",
     },
     "folder": {
         "type": Path,
@@ -76,7 +95,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
         "metavar": "M_PER_S",
         "help": "default: %(default)g",
     },
-    "--summary": {"action": "store_true", "help": "one answer for the recording"},
+    "--summary": {"action": "store_true", "help": "one answer for each recording"},
     "--json": {"action": "store_true", "help": "JSON in place of CSV"},
     "--plot": {"type": Path, "metavar": "PNG", "help": "draw the evidence and the track"},
     "--no-gate": {
@@ -96,7 +115,10 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
         "help": "the array file to write",
     },
 }
-_ON_AUDIO = "files --channels --method --speed-of-sound --summary --json --plot --no-gate"
+_ON_AUDIO = (
+    "files --raw --side-by-side --channels --method --speed-of-sound "
+    "--summary --json --plot --no-gate"
+)
 _ON_FOLDER = "folder --array --play --speed-of-sound --json"
 # Each command's help, the arguments of which it needs exactly one, and its others.
 _COMMANDS = {

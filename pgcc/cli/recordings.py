@@ -1,91 +1,75 @@
-"""The commands ``estimate`` and ``locate``."""
+"""The commands that analyse recordings."""
 
-import argparse
-import signal
 import sys
-import threading
-import time
-from collections.abc import Iterable, Iterator
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import replace
-from itertools import takewhile
-from typing import Any
 
-from pgcc._types import Array, Context
-from pgcc.estimation import methods
-from pgcc.estimation.analysis import Analysis, Options
-from pgcc.estimation.array import array_analysis
-from pgcc.estimation.pair import pair_analysis
-from pgcc.geometry.array_file import chosen_array, chosen_pair
+from pgcc._types import Array
+from pgcc.cli import signals
+from pgcc.cli.inputs import batch_files, require_no_input
+from pgcc.cli.job import COMMANDS, Job, keep, new_analysis
+from pgcc.cli.progress import Progress
 from pgcc.io.audio import Recording, open_recording
-from pgcc.output import tables
+from pgcc.io.files import STANDARD_INPUT
 from pgcc.output.plot import Picture
+from pgcc.output.tables import Form, Table, rows_of
 from pgcc.results import Series
 
-_PROGRESS_AFTER_S = 2
+
+def run(options: Namespace) -> None:
+    if files := batch_files(options):
+        from pgcc.cli import batch  # late, so that one recording starts sooner
+
+        batch.run(files, options)
+    elif options.files == [STANDARD_INPUT]:
+        with signals.ending_standard_input() as is_stopped:
+            _run_one(options, is_stopped, live=True)
+    else:
+        _run_one(options, lambda: False, live=False)
 
 
-def _with_progress(recording: Recording) -> Iterator[Array]:
-    started, done = time.monotonic(), 0
+def _form(options: Namespace, *, live: bool) -> Form:
+    if not options.json:
+        return "csv"
+    by_line = COMMANDS[options.command].one_summary_row if options.summary else live
+    return "json lines" if by_line else "json array"
+
+
+def _watched(
+    recording: Recording, progress: Progress, is_stopped: Callable[[], bool]
+) -> Iterator[Array]:
     for block in recording.blocks:
         yield block
-        done += len(block)
-        if time.monotonic() - started > _PROGRESS_AFTER_S:
-            break
-    else:
-        return
-    from tqdm import tqdm  # late, so that short files start sooner
-
-    layout, pause_s = "{l_bar}{bar}| {remaining} left", 0.2 if sys.stderr.isatty() else 10
-    with tqdm(total=recording.samples, initial=done, bar_format=layout, mininterval=pause_s) as bar:
-        for block in recording.blocks:
-            yield block
-            bar.update(len(block))
+        progress.advance(len(block))
+        if is_stopped():
+            return
 
 
-def _until_interrupted(blocks: Iterator[Array]) -> Iterator[Array]:
-    """Ctrl-C is how a live recording ends; its summary and plot still follow."""
-    stop = threading.Event()
-    previous = signal.signal(signal.SIGINT, lambda *_: stop.set())
-    try:
-        yield from takewhile(lambda _: not stop.is_set(), blocks)
-    finally:
-        signal.signal(signal.SIGINT, previous)
-
-
-def _keeping(parts: Iterable[Series], kept: list[Series]) -> Iterator[Series]:
-    for part in filter(len, parts):
-        kept.append(part)
-        if len(kept) % 1024 == 0:  # a live stream makes one small part a frame
-            kept[:] = [part.joined(kept)]
-        yield part
-
-
-def run(options: argparse.Namespace) -> None:
-    live = options.files == ["-"]
-    context: Context = "causal" if live else "offline"
-    method = methods.resolve(options.method or f"pgcc-{context}", context)
+def _run_one(options: Namespace, is_stopped: Callable[[], bool], *, live: bool) -> None:
     picture = Picture(options.plot) if options.plot else None
-    with open_recording(options.files, None) as recording:
-        on_scores = picture.add if picture else None
-        settings = Options(method, options.speed_of_sound, options.gate, live, on_scores)
-        analysis: Analysis[Any]
-        if options.command == "estimate":
-            mics = chosen_pair(options.array, options.spacing, options.channels)
-            analysis = pair_analysis(mics, recording.sample_rate, settings)
-        else:
-            mics = chosen_array(options.array, options.mic, options.channels)
-            analysis = array_analysis(mics, recording.sample_rate, settings)
-        blocks = _until_interrupted(recording.blocks) if live else _with_progress(recording)
-        parts: Iterator[Series] = analysis.run(replace(recording, blocks=blocks))
-        kept: list[Series] = []
-        if options.summary or picture:
-            parts = _keeping(parts, kept)
-        if options.summary:
-            for _ in parts:
-                pass
-            tables.write_summary(kept[0].joined(kept), sys.stdout, as_json=options.json)
-        else:
-            tables.write_frames(parts, sys.stdout, as_json=options.json, live=live)
-    sys.stdout.flush()
     if picture:
-        picture.save(kept[0].joined(kept), analysis.grid, analysis.frame_s)
+        require_no_input(picture.path, options)
+    kept: list[Series] = []
+    with (
+        open_recording(options.files, None, options.raw) as recording,
+        closing(Table(sys.stdout, _form(options, live=live))) as table,
+        closing(Progress(None if live else recording.samples)) as progress,
+    ):
+        on_scores = picture.add if picture else None
+        analysis = new_analysis(options, recording.sample_rate, live=live, on_scores=on_scores)
+        job = Job(analysis, replace(recording, blocks=_watched(recording, progress, is_stopped)))
+        for part in job:
+            if not options.summary:
+                table.write(rows_of(part))
+            if options.summary or picture:
+                keep(part, kept)
+        if any(map(len, kept)) or (kept and not job.error):
+            whole = kept[0].joined(kept)
+            if options.summary:
+                table.write(whole.summary_rows())
+            if picture:
+                picture.save(whole, analysis.grid, analysis.frame_s)
+    if job.error:
+        raise job.error

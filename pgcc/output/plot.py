@@ -1,27 +1,74 @@
-"""A picture of the evidence over time, with the track on it."""
+"""Pictures of a result over time, by itself or on its evidence."""
 
+import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.errors import InputError
+from pgcc.errors import require
 from pgcc.results import Series, Track
 
+if TYPE_CHECKING:  # matplotlib is imported late, as it is slow to load
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 FORMATS = (".png", ".svg", ".pdf", ".jpg")
+_LABELS = {"tdoa_ms": "delay (ms)", "azimuth_deg": "azimuth (degrees)"}
+_SIZE_INCHES = (9, 3.6)
+_DPI = 120
 _MOST_COLUMNS = 2048
 _MOST_POINTS = 20_000
+
+
+def checked_path(path: str | os.PathLike[str]) -> Path:
+    path = Path(path)
+    require(
+        path.suffix.lower() in FORMATS,
+        f"the plot's name must end in {', '.join(FORMATS)}; got {path}",
+    )
+    require(path.parent.is_dir(), f"there is no folder {path.parent} for the plot")
+    return path
+
+
+def _new_figure(*, to_show: bool) -> "Figure":
+    if to_show:
+        from matplotlib import pyplot
+
+        return pyplot.figure(figsize=_SIZE_INCHES, layout="constrained")
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=_SIZE_INCHES, layout="constrained")
+
+
+def _draw_answers(series: Series, axes: "Axes") -> None:
+    shown = slice(None, None, len(series) // _MOST_POINTS + 1)
+    answers = series.columns()[series.ANSWER]
+    axes.plot(
+        series.time_s[shown], answers[shown], ".", color="#e8590c", markersize=4, label="estimate"
+    )
+    axes.set(xlabel="time (s)", ylabel=_LABELS[series.ANSWER])
+
+
+def plot_series(series: Series, path: str | os.PathLike[str] | None, axes: "Axes | None") -> "Axes":
+    """What `Series.plot` does."""
+    target = None if path is None else checked_path(path)
+    if axes is None:
+        axes = _new_figure(to_show=target is None).add_subplot()
+    _draw_answers(series, axes)
+    if len(series):  # the time axis covers inactive frames too
+        axes.update_datalim([(series.time_s[0], 0), (series.time_s[-1], 0)], updatey=False)
+    if target:
+        axes.figure.figure.savefig(target, dpi=_DPI)
+    return axes
 
 
 class Picture:
     """Collects scores in bounded memory, by halving its time resolution as they grow."""
 
     def __init__(self, path: Path) -> None:
-        if path.suffix.lower() not in FORMATS:
-            raise InputError(f"the plot's name must end in {', '.join(FORMATS)}; got {path}")
-        if not path.parent.is_dir():
-            raise InputError(f"there is no folder {path.parent} for the plot")
-        self.path = path
+        self.path = checked_path(path)
         self._sums: Array | None = None
         self._frames, self._stride = 0, 1
 
@@ -39,15 +86,11 @@ class Picture:
         self._frames += len(scores)
 
     def save(self, series: Series, grid: Array, frame_s: float) -> None:
-        from matplotlib.figure import Figure
-
         assert self._sums is not None
         evidence = self._sums[: -(-self._frames // self._stride)] / self._stride
         if isinstance(series, Track):
-            name, label, grid = "tdoa_ms", "delay (ms)", grid / series.pair.sample_rate * 1e3
-        else:
-            name, label = "azimuth_deg", "azimuth (degrees)"
-        figure = Figure(figsize=(9, 3.6), layout="constrained")
+            grid = grid / series.pair.sample_rate * 1e3
+        figure = _new_figure(to_show=False)
         axes, margin = figure.subplots(), (grid[1] - grid[0]) / 2
         extent = (0, len(evidence) * self._stride * frame_s, grid[0] - margin, grid[-1] + margin)
         brightest = max(float(np.percentile(evidence, 99.7)), 1)
@@ -60,16 +103,7 @@ class Picture:
             vmin=0,
             vmax=brightest,
         )
-        shown = slice(None, None, len(series) // _MOST_POINTS + 1)
-        axes.plot(
-            series.time_s[shown],
-            series.columns()[name][shown],
-            ".",
-            color="#e8590c",
-            markersize=4,
-            label="estimate",
-        )
-        axes.set(xlabel="time (s)", ylabel=label)
+        _draw_answers(series, axes)
         figure.legend(loc="outside upper right", frameon=False)
         figure.colorbar(image, label="evidence (log-likelihood)")
-        figure.savefig(self.path, dpi=120)
+        figure.savefig(self.path, dpi=_DPI)

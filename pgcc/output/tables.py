@@ -4,12 +4,14 @@ import csv
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TextIO, TypeAlias
+from itertools import chain
+from typing import Any, Literal, TextIO, TypeAlias
 
 from pgcc.io.csv_table import no_formula
 from pgcc.results import Series
 
 Record: TypeAlias = Mapping[str, Any]
+Form: TypeAlias = Literal["csv", "json array", "json lines"]
 
 _DECIMALS = {"s": 4, "ms": 5, "deg": 2}  # by unit
 _SHARE_DECIMALS = 4
@@ -45,36 +47,37 @@ def write_csv(records: Iterable[Record], out: TextIO, *, header: bool = True) ->
         writer.writerow(map(_cell, rounded(record).values()))
 
 
-def _records(part: Series) -> Iterator[Record]:
-    columns = part.columns()
+def rows_of(series: Series) -> Iterator[Record]:
+    columns = series.columns()
     for values in zip(*(column.tolist() for column in columns.values()), strict=True):
         yield dict(zip(columns, values, strict=True))
 
 
-def write_frames(parts: Iterable[Series], out: TextIO, *, as_json: bool, live: bool) -> None:
-    """CSV; or JSON, as one array for a file and one object a line for a live stream."""
-    in_array, started = as_json and not live, False
-    try:
-        for part in filter(len, parts):
-            objects = (json.dumps(rounded(record)) for record in _records(part))
-            if in_array:
-                out.write((",\n" if started else "[\n") + ",\n".join(objects))
-            elif as_json:
-                out.write("\n".join(objects) + "\n")
-            else:
-                write_csv(_records(part), out, header=not started)
-            started = True
-            out.flush()
-    finally:
-        if in_array and started:
-            out.write("\n]\n")
+class Table:
+    """Rows that are written as they come. Closing it ends a JSON array, after an error too."""
 
+    def __init__(self, out: TextIO, form: Form) -> None:
+        self._out, self._form, self._started = out, form, False
 
-def write_summary(series: Series, out: TextIO, *, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(rounded(series.summary())), file=out)
-    else:
-        write_csv([series.summary()], out)
+    def write(self, records: Iterable[Record]) -> None:
+        rest = iter(records)
+        if (first := next(rest, None)) is None:
+            return
+        is_start, self._started = not self._started, True
+        records = chain([first], rest)
+        objects = (json.dumps(rounded(record)) for record in records)
+        if self._form == "csv":
+            write_csv(records, self._out, header=is_start)
+        elif self._form == "json lines":
+            self._out.write("\n".join(objects) + "\n")
+        else:
+            self._out.write(("[\n" if is_start else ",\n") + ",\n".join(objects))
+        self._out.flush()
+
+    def close(self) -> None:
+        if self._form == "json array" and self._started:
+            self._out.write("\n]\n")
+        self._out.flush()
 
 
 def write_by_file(
