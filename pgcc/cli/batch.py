@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from functools import partial
 
@@ -77,7 +77,8 @@ def run(files: list[str], options: Namespace) -> None:
         closing(in_order(partial(_analyse, settings), files, crashed)) as outcomes,
     ):
         for file, outcome in zip(files, outcomes, strict=True):
-            with progress.hidden():
+            on_screen = outcome.warnings or outcome.error or sys.stdout.isatty()
+            with progress.hidden() if on_screen else nullcontext():
                 _report(file, outcome, table, summary=options.summary)
             progress.advance(1)
             if outcome.error:

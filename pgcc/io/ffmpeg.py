@@ -1,5 +1,6 @@
 """Compressed audio and the sound of videos, through FFmpeg's libraries."""
 
+import errno
 import io
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -14,6 +15,7 @@ from av.stream import Discard
 from pgcc._types import Array
 from pgcc.errors import InputError, require
 from pgcc.io import surround
+from pgcc.io.header import TAG_NAMES
 from pgcc.io.pipe import looking_ahead, peek
 from pgcc.io.recording import BLOCK_VALUES, Recording, damaged, truncated, unreadable
 
@@ -21,6 +23,8 @@ from pgcc.io.recording import BLOCK_VALUES, Recording, damaged, truncated, unrea
 _FORMATS = "aac,aiff,asf,au,avi,caf,flac,matroska,mov,mp3,mpegts,ogg,w64,wav,wv"
 _STATE_THEIR_LENGTH = ("avi", "flac", "matroska", "mov", "wv")  # for others it is a guess
 _LOSSLESS = ("alac", "flac", "pcm_", "truehd", "wavpack")
+_FAILURES = (av.FFmpegError, OSError)  # a damaged index makes FFmpeg seek where no file can
+_MOST_STUBS = 2
 _SLOPPY_S = 0.25  # by which a stated length may be off
 _SHORTEST_GAP_S = 0.05  # less is jitter of the timestamps
 _LONGEST_GAP_S = 3600
@@ -71,8 +75,11 @@ def _opened(file: io.RawIOBase, name: str) -> InputContainer:
         container = av.open(
             file, "r", container_options=options, io_open=refuse, metadata_errors="replace"
         )
-    except av.FFmpegError as error:
-        raise unreadable(name, str(error.strerror)) from None
+    except _FAILURES as error:
+        not_allowed = error.errno == errno.EINVAL
+        cause = "its format is not one that pgcc reads" if not_allowed else str(error.strerror)
+        cause += "" if file.seekable() else ", and not every format can come through a pipe"
+        raise unreadable(name, cause) from None
     with ExitStack() as unless_usable:
         unless_usable.enter_context(container)
         require(container.streams.audio, f"{name} has no audio track")
@@ -83,43 +90,65 @@ def _opened(file: io.RawIOBase, name: str) -> InputContainer:
 
 
 def _survey(file: io.RawIOBase, name: str) -> tuple[float, list[str]]:
-    """How long the audio lasts, by its packets and without decoding; and any warning."""
-    audio_s = end_s = 0.0
+    """How long the audio lasts, by its packets and without decoding; and any warnings."""
+    audio_s = missing_s = 0.0
+    ends_s: dict[int, float] = {}  # by stream
+    warnings = []
     with looking_ahead(file), _opened(file, name) as container:
         audio = container.streams.audio[0]
         try:
             for packet in container.demux():
-                if packet.pts is not None and packet.time_base:
-                    lasts_s = float(packet.time_base) * (packet.duration or 0)
-                    end_s = max(end_s, float(packet.time_base) * packet.pts + lasts_s)
-                    audio_s += lasts_s * (packet.stream is audio)
-        except av.FFmpegError:
+                if packet.pts is None or not packet.time_base:
+                    continue
+                tick_s, index = float(packet.time_base), packet.stream_index
+                start_s, lasts_s = tick_s * packet.pts, tick_s * (packet.duration or 0)
+                if index == audio.index:
+                    audio_s += lasts_s
+                    missing_s += _gap_s(ends_s.get(index), start_s)
+                ends_s[index] = start_s + lasts_s
+        except _FAILURES:
             return audio_s, []  # decoding will meet the damage too, and say where it is
-        stated_s = (container.duration or 0) / av.time_base
-        if container.format.name.startswith(_STATE_THEIR_LENGTH) and end_s + _SLOPPY_S < stated_s:
-            return audio_s, [truncated(name, round(end_s, 1), round(stated_s, 1), "s")]
-    return audio_s, []
+        end_s, stated_s = max(ends_s.values(), default=0), _stated_s(container)
+    if end_s + _SLOPPY_S < stated_s:
+        warnings.append(truncated(name, round(end_s, 1), round(stated_s, 1), "s"))
+    if missing_s:
+        warnings.append(f"{name} has gaps of {missing_s:.2f} s in all, which are read as silence")
+    return audio_s + missing_s, warnings
+
+
+def _stated_s(container: InputContainer) -> float:
+    """Zero if the length is only a guess. An MP3's length header also gives a start time."""
+    kind = container.format.name
+    is_stated = kind.startswith(_STATE_THEIR_LENGTH) or (kind == "mp3" and container.start_time)
+    return (container.duration or 0) / av.time_base if is_stated else 0
+
+
+def _gap_s(expected_s: float | None, start_s: float | None) -> float:
+    if expected_s is None or start_s is None or start_s - expected_s < _SHORTEST_GAP_S:
+        return 0
+    return start_s - expected_s
 
 
 def _frames(container: InputContainer, name: str, *, seekable: bool) -> Iterator[av.AudioFrame]:
-    """At least one. Packets that cannot be decoded may only come last, as tags and stubs do."""
-    stream, done_s, cause, skipped = container.streams.audio[0], 0.0, "", 0
+    """At least one. Only tags, and the stubs that end a file, may fail to decode."""
+    stream, done_s, cause, failures = container.streams.audio[0], 0.0, "", 0
     try:
         for packet in container.demux(stream):
             try:
                 frames = stream.decode(packet)
             except av.InvalidDataError as error:
-                cause, skipped = str(error.strerror), skipped + 1
+                cause = str(error.strerror)
+                failures += not bytes(packet).startswith(TAG_NAMES)
                 continue
-            if skipped > 2 or (skipped and frames and packet.size):
+            if failures and packet.size:
                 break
             for frame in frames:
                 done_s += frame.samples / frame.sample_rate
                 yield frame
         else:
-            if done_s and skipped <= 2:
+            if done_s and failures <= _MOST_STUBS:
                 return
-    except av.FFmpegError as error:
+    except _FAILURES as error:
         cause = str(error.strerror)
     if not done_s and not seekable and container.format.name.startswith("mov"):
         raise InputError(f"{name} is an MP4 whose index comes last; give the file's name instead")
@@ -137,10 +166,10 @@ def _blocks(frames: Iterator[av.AudioFrame], first: av.AudioFrame, name: str) ->
                 f"{frame.layout.nb_channels} at {frame.sample_rate} Hz after {done / rate:.1f} s; "
                 "save each part by itself"
             )
-        gap_s = 0 if frame.time is None or expected_s is None else frame.time - expected_s
+        gap_s = _gap_s(expected_s, frame.time)
         if gap_s > _LONGEST_GAP_S:
             raise damaged(name, done / rate, f"its clock jumps by {gap_s:.0f} s")
-        missing = round(gap_s * rate) if gap_s > _SHORTEST_GAP_S else 0
+        missing = round(gap_s * rate)
         for start in range(0, missing, rate):
             yield np.zeros((min(rate, missing - start), channels), np.float32)
         yield _samples(frame)

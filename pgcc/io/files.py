@@ -21,12 +21,18 @@ _SLOPPY_BYTES = 64  # some programs miscount their headers
 _SIGNATURE_BYTES = 200
 # How the files begin that libsndfile cannot read, or reads short or out of order.
 _FOR_FFMPEG = re.compile(
-    rb"""OggS | ID3 | \xff[\xe0-\xff]                     # Ogg; MP3 and AAC
-    | .{4}(ftyp|moov|mdat|wide|free) | \x1a\x45\xdf\xa3   # MP4 and MOV; WebM and MKV
-    | RIFF.{4}AVI | (.{4})?G.{187}(.{4})?G | 0&\xb2u      # AVI; MPEG-TS; WMA
-    | wvpk | caff.{24}(aac|opus)                          # WavPack; compressed CAF
-    | fLaC.{18}\0{4}                                      # FLAC with no sample count
-    | fLaC.{17}[\x30-\x3f\xb0-\xbf]                       # FLAC of 20 or 12 bits
+    rb"""
+      OggS                                  # Ogg
+    | ID3 | \xff[\xe0-\xff]                 # MP3 and AAC
+    | .{4}(ftyp|moov|mdat|wide|free)        # M4A, MP4 and MOV
+    | \x1a\x45\xdf\xa3                      # WebM and MKV
+    | RIFF.{4}AVI                           # AVI
+    | (.{4})?G\x40[\0\x11].{185}(.{4})?G    # MPEG-TS
+    | 0&\xb2u                               # WMA
+    | wvpk                                  # WavPack
+    | caff.{24}(aac|opus)                   # CAF
+    | fLaC.{18}\0{4}                        # FLAC with no sample count
+    | fLaC.{17}[\x30-\x3f\xb0-\xbf]         # FLAC of 20 or 12 bits
     """,
     re.DOTALL | re.VERBOSE,
 )
@@ -113,7 +119,7 @@ def _open_stored(
 
     understated = following == "samples"
     claim = f"the header of {name} gives {stated} of its {found} bytes"
-    if (raw := header.format) and (understated or raw.encoding.spare_byte != "none"):
+    if (raw := header.format) and (following != "tags" or raw.encoding.spare_byte != "none"):
         if understated and not header.open_ended:
             warnings.append(f"{claim}; reading them all")
         file.seek(header.start, os.SEEK_CUR)
@@ -121,7 +127,8 @@ def _open_stored(
         recording = _open_raw(file, name, raw, pieces_of(file, count))
         recording = replace(recording, samples=count // raw.stride)
     else:
-        if understated:
-            warnings.append(f"{claim}, so its end may be left out; save it again as WAV or FLAC")
         recording = open_sndfile(file, name, stack)
+        repaired = stated == 0 and recording.samples  # libsndfile then goes by the file's size
+        if understated and not repaired:
+            warnings.append(f"{claim}, so its end may be left out; save it again as WAV or FLAC")
     return replace(recording, warnings=tuple(warnings))

@@ -9,9 +9,11 @@ import struct
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from pgcc.errors import require
 from pgcc.io.pipe import looking_ahead, read_exactly
 from pgcc.io.raw import ENCODINGS, RawFormat
 
+TAG_NAMES = (b"ID3", b"TAG", b"APETAGEX")  # how tags begin that any file may end in
 FOLLOWING_BYTES = 12  # enough for `what_follows`
 _LARGEST_CHUNK = 1 << 26  # of those that hold no samples
 _EXTENSIBLE = 0xFFFE
@@ -71,7 +73,7 @@ class Header:
             rest = data[padding:]
             if rest.startswith((b"RIFF", b"RF64")):
                 return "recording"
-            if rest.startswith((b"ID3", b"TAG", b"APETAGEX")) or self._is_chunk(rest):
+            if not self.open_ended and (rest.startswith(TAG_NAMES) or self._is_chunk(rest)):
                 return "tags"
             if rest[0]:
                 break
@@ -93,12 +95,13 @@ def read_header(file: io.RawIOBase) -> Header | None:
             if magic == b".snd":
                 start, size = struct.unpack(">II", read_exactly(file, 8))
                 return Header(start, size, ">")
-            return _find_samples(file, _CONTAINERS[magic]) if magic in _CONTAINERS else None
+            return _find_samples(file, magic) if magic in _CONTAINERS else None
         except struct.error:
             return None
 
 
-def _find_samples(file: io.RawIOBase, container: _Container) -> Header | None:
+def _find_samples(file: io.RawIOBase, magic: bytes) -> Header | None:
+    container = _CONTAINERS[magic]
     chunk, position, bodies = container.chunk, container.first_chunk, {}
     read_exactly(file, position - 4)
     while position < _LARGEST_CHUNK:
@@ -106,6 +109,10 @@ def _find_samples(file: io.RawIOBase, container: _Container) -> Header | None:
         size = max(0, size - chunk.size * container.counts_own_header)
         position += chunk.size
         if name == container.samples_name:
+            require(
+                magic not in read_exactly(file, 8),
+                "its header comes twice, as when SoX writes this format to a pipe",
+            )
             if b"ds64" in bodies:
                 (size,) = struct.unpack_from("<Q", bodies[b"ds64"], 8)
             order = chunk.format[0]

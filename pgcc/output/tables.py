@@ -41,10 +41,12 @@ def _cell(value: Any) -> Any:
 
 def write_csv(records: Iterable[Record], out: TextIO, *, header: bool = True) -> None:
     writer = csv.writer(out, lineterminator="\n")
+    quoting = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_ALL)
     for index, record in enumerate(records):
         if header and not index:
             writer.writerow(record)
-        writer.writerow(map(_cell, rounded(record).values()))
+        has_return = "\r" in record.get("file", "")  # csv would leave it bare, to end the row
+        (quoting if has_return else writer).writerow(map(_cell, rounded(record).values()))
 
 
 def rows_of(series: Series) -> Iterator[Record]:

@@ -1,9 +1,10 @@
 import csv
 import io
 import json
+import os
 import re
 import shlex
-import struct
+import signal
 import subprocess
 import sys
 from subprocess import PIPE
@@ -13,27 +14,17 @@ import pytest
 import soundfile
 
 import pgcc
+from tests.encoding import as_int16, by_ffmpeg, wav_header
 from tests.signals import RATE, ROOT, from_direction, planted
 
 COMMAND = [sys.executable, "-m", "pgcc"]
+QUICK = ["--spacing", "0.2", "--method", "gcc-phat"]
 
 
 @pytest.fixture
 def talk(tmp_path):
     soundfile.write(tmp_path / "talk.wav", np.pad(planted(4), [(8192, 0), (0, 0)]), RATE)
     return str(tmp_path / "talk.wav")
-
-
-def open_ended_header(size):
-    layout = struct.pack("<IHHIIHH", 16, 1, 2, RATE, 4 * RATE, 4, 16)
-    return (
-        b"RIFF"
-        + struct.pack("<I", min(size + 36, 2**32 - 1))
-        + b"WAVEfmt "
-        + layout
-        + b"data"
-        + struct.pack("<I", size)
-    )
 
 
 def test_csv_and_json_hold_the_librarys_numbers(run, talk):
@@ -79,11 +70,15 @@ def test_locate_takes_negative_coordinates(run, tmp_path):
         (["--spacing", "20cm"], "no unit"),
         (["--spacing", "0,2"], "decimal point"),
         ([], "--spacing"),
-        (["missing.wav", "--spacing", "0.2"], "missing.wav: No such file"),
+        (["missing.wav", "--spacing", "0.2", "--side-by-side"], "missing.wav: No such file"),
         (["--spacing", "0.2", "--channels", "1,2"], "no channel 2"),
         (["--spacing", "0.2", "--plot", "no/folder.png"], "no folder"),
         (["--spacing", "0.2", "--plot", "talk.wav"], "must end in"),
         (["--spacing", "0.2", "--method", "missing.onnx"], "missing.onnx"),
+        (["--spacing", "0.2", "--raw", "s16le,16000,2"], "has a header"),
+        (["--spacing", "0.2", "--raw", "s16le,16000"], "such as s16le,48000,6"),
+        (["--spacing", "0.2", "--raw", "int16,16000,2"], "not one of u8"),
+        (["--spacing", "0.2", "--raw", "s16le,16000,0"], "0 channels"),
     ],
 )
 def test_a_refusal_is_one_line(run, talk, arguments, cause):
@@ -99,7 +94,7 @@ def test_standard_input_prints_each_frame_as_it_completes(run, talk, claimed):
     with subprocess.Popen(
         [*COMMAND, "estimate", "-", "--spacing", "0.2"], stdin=PIPE, stdout=PIPE
     ) as live:
-        live.stdin.write(open_ended_header(claimed) + samples[:4096])
+        live.stdin.write(wav_header(claimed) + samples[:4096])
         live.stdin.flush()
         first = live.stdout.readline() + live.stdout.readline()
         live.stdin.write(samples[4096:])
@@ -111,6 +106,59 @@ def test_standard_input_prints_each_frame_as_it_completes(run, talk, claimed):
         for text in (found.decode(), expected)
     ]
     np.testing.assert_allclose(*tables, atol=0.011)
+
+
+@pytest.mark.parametrize(
+    ("number", "raw"), [(signal.SIGINT, []), (signal.SIGTERM, ["--raw", "s16le,16000,2"])]
+)
+def test_a_signal_ends_a_stalled_live_run_with_its_summary(number, raw):
+    audio = as_int16(np.pad(planted(4), [(0, 4 * RATE), (0, 0)]))
+    command = [*COMMAND, "estimate", "-", *QUICK, *raw, "--summary", "--json"]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE) as live:
+        # The silence is more than a pipe holds, so the speech has been read when this returns.
+        live.stdin.write((b"" if raw else wav_header(0x80000000)) + audio.tobytes())
+        live.stdin.flush()
+        with pytest.raises(subprocess.TimeoutExpired):
+            live.wait(0.2)
+        live.send_signal(number)
+        assert live.wait(30) == 0
+        assert json.load(live.stdout)["tdoa_ms"] == pytest.approx(0.25, abs=0.004)
+
+
+@pytest.mark.parametrize("method", ["gcc-phat", "pgcc-offline"])
+def test_the_frames_before_a_bad_sample_are_printed(run, tmp_path, method):
+    audio = planted(4)
+    audio[20 * 1024 + 600, 1] = np.nan
+    soundfile.write(path := tmp_path / "a.wav", audio, RATE, "FLOAT")
+    status, out, err = run("estimate", path, "--spacing", 0.2, "--method", method, "--json")
+    frames = json.loads(out)
+    assert (status, len(frames), err.count("\n")) == (1, 20, 1)
+    assert frames[10]["tdoa_ms"] == pytest.approx(0.25, abs=0.01)
+    assert "NaN or infinite sample at 1.317 s" in err
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.flac", "flac"), ("a.m4a", "aac")])
+def test_the_frames_before_damage_are_summed_up(run, tmp_path, name, codec):
+    data = bytearray((path := by_ffmpeg(tmp_path / name, planted(4), codec)).read_bytes())
+    data[len(data) // 2 : len(data) // 2 + 3000] = np.random.default_rng(0).bytes(3000)
+    path.write_bytes(data)
+    status, out, err = run("estimate", path, *QUICK, "--summary", "--json")
+    assert json.loads(out)["tdoa_ms"] == pytest.approx(0.25, abs=0.01)
+    assert 0.25 < json.loads(out)["frames"] * 1024 / len(planted(4)) < 0.6
+    assert (status, "damaged or cut off after" in err) == (1, True)
+
+
+@pytest.mark.parametrize("way", ["name", "symbolic link", "hard link", "standard input"])
+def test_a_plot_never_overwrites_an_input(run, talk, tmp_path, monkeypatch, way):
+    plot = tmp_path / "a.png"
+    (os.symlink if way == "symbolic link" else os.link)(talk, plot)
+    before = plot.read_bytes()
+    with open(talk) as redirected:
+        monkeypatch.setattr(sys, "stdin", redirected)
+        source = {"name": plot, "standard input": "-"}.get(way, talk)
+        status, out, err = run("estimate", source, *QUICK, "--plot", plot)
+    assert (status, out, plot.read_bytes()) == (1, "", before)
+    assert "is an input" in err
 
 
 def test_a_closed_pipe_ends_quietly(talk):
