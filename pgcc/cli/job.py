@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from pgcc._types import Array, Context
 from pgcc.errors import InputError
@@ -19,8 +19,7 @@ from pgcc.results import Series
 _SALVAGE_SAMPLES = 512
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     microphones: Callable[[Namespace], MicArray]
     analysis: Callable[[MicArray, float, Options], Analysis[Any]]
     one_summary_row: bool = True  # a recording's JSON summary is then an object, not an array

@@ -46,12 +46,13 @@ def open_ffmpeg(file: io.RawIOBase, name: str, stack: ExitStack) -> Recording:
     if first.format.name.startswith("s64"):
         raise unreadable(name, "its samples are 64-bit integers")
     channels = [channel.name for channel in first.layout.channels]
+    codec = stream.codec_context.name
     order: list[int] = []
-    if container.format.name == "ogg" and stream.name != "flac":
+    if container.format.name == "ogg" and codec != "flac":
         order, doubts = surround.ogg_order(name, first.layout.name, stream.metadata, start)
         warnings += doubts
     order = order or list(range(len(channels)))
-    if "LFE" in channels and not stream.name.startswith(_LOSSLESS):
+    if "LFE" in channels and not codec.startswith(_LOSSLESS):
         warnings.append(surround.bass_only(name, order.index(channels.index("LFE"))))
 
     blocks = _blocks(chain([first], frames), first, name)
@@ -179,11 +180,11 @@ def _blocks(frames: Iterator[av.AudioFrame], first: av.AudioFrame, name: str) ->
 
 def _samples(frame: av.AudioFrame) -> Array:
     values = frame.to_ndarray()
-    block = values.T if frame.format.is_planar else values.reshape(frame.samples, -1)
+    block: Array = values.T if frame.format.is_planar else values.reshape(frame.samples, -1)
     if block.dtype.kind == "f":
         return block.astype(np.float32)
     middle = 128 if block.dtype == np.uint8 else 0
-    return (block.astype(np.float32) - middle) / 2 ** (frame.format.bits - 1)
+    return np.ldexp(block.astype(np.float32) - middle, 1 - frame.format.bits)
 
 
 def _gathered(blocks: Iterator[Array]) -> Iterator[Array]:

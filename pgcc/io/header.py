@@ -6,8 +6,7 @@ libsndfile takes that claim on trust, and tells only its log when the file disag
 import io
 import re
 import struct
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pgcc.errors import require
 from pgcc.io.pipe import looking_ahead, read_exactly
@@ -30,8 +29,7 @@ _WAV_ENCODINGS = {
 }
 
 
-@dataclass(frozen=True)
-class _Container:
+class _Container(NamedTuple):
     first_chunk: int  # its position
     chunk: struct.Struct  # a chunk's name and size
     alignment: int
@@ -51,8 +49,7 @@ _CONTAINERS = {
 }
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     start: int
     stated_bytes: int
     byte_order: str
@@ -102,7 +99,8 @@ def read_header(file: io.RawIOBase) -> Header | None:
 
 def _find_samples(file: io.RawIOBase, magic: bytes) -> Header | None:
     container = _CONTAINERS[magic]
-    chunk, position, bodies = container.chunk, container.first_chunk, {}
+    chunk, position = container.chunk, container.first_chunk
+    bodies: dict[bytes, bytes] = {}
     read_exactly(file, position - 4)
     while position < _LARGEST_CHUNK:
         name, size = chunk.unpack(read_exactly(file, chunk.size))
@@ -134,4 +132,4 @@ def _wav_format(body: bytes, order: str) -> RawFormat | None:
     if (name := _WAV_ENCODINGS.get((tag, width))) is None:
         return None
     encoding = ENCODINGS[name if width == 1 else name + {"<": "le", ">": "be"}[order]]
-    return RawFormat(replace(encoding, spare_byte="either") if padded else encoding, rate, channels)
+    return RawFormat(encoding._replace(spare_byte="either") if padded else encoding, rate, channels)

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import soundfile
@@ -16,8 +16,7 @@ _MOST_CHANNELS = 1024  # libsndfile's limit
 _HIGHEST_RATE = 1 << 24
 
 
-@dataclass(frozen=True)
-class Encoding:
+class Encoding(NamedTuple):
     subtype: str  # libsndfile's name
     width: int  # bytes a sample
     endian: str = "LITTLE"
