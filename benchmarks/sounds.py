@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,7 +28,10 @@ _MACHINES = ("chainsaw", "unheard-helicopter")
 _WITHIN_DEG = 10
 _SILERO_CHUNK, _SILERO_CONTEXT = 512, 64  # samples
 
-Answers = tuple[Array, Array | None]  # each frame's activity, and its angle if it has one
+
+class Answers(NamedTuple):
+    active: Array
+    track: pgcc.Track | None = None  # of a pair
 
 
 def _ours(method: Method, heard: Heard) -> Answers:
@@ -35,9 +39,9 @@ def _ours(method: Method, heard: Heard) -> Answers:
         array = pgcc.MicArray(heard.mics_m)
         if len(array) > 2:
             found = pgcc.locate(heard.audio, sample_rate=SAMPLE_RATE, array=array, method=method)
-            return found.active, None
+            return Answers(found.active)
         track = pgcc.estimate(heard.audio, sample_rate=SAMPLE_RATE, array=array, method=method)
-    return track.active, track.angle_deg
+    return Answers(track.active, track)
 
 
 def _silero(path: Path) -> Callable[[Heard], Answers]:
@@ -51,24 +55,30 @@ def _silero(path: Path) -> Callable[[Heard], Answers]:
             chunk = audio[None, start : start + _SILERO_CONTEXT + _SILERO_CHUNK]
             chance, inputs["state"] = session.run(None, inputs | {"input": chunk})
             chances.append(chance)
-        return np.reshape(chances, (len(heard.spoken), -1)).mean(axis=1) > 0.5, None
+        return Answers(np.reshape(chances, (len(heard.spoken), -1)).mean(axis=1) > 0.5)
 
     return answers
 
 
 def _active(heard: Heard, answers: Answers) -> Array:
-    return answers[0]
+    return answers.active
 
 
 def _missed(heard: Heard, answers: Answers) -> Array:
-    return np.asarray(~answers[0][heard.spoken])
+    return np.asarray(~answers.active[heard.spoken])
 
 
 def _at_talker(heard: Heard, answers: Answers) -> Array:
-    active, angle_deg = answers
-    if angle_deg is None:
+    if (track := answers.track) is None:
         return np.empty(0)
-    return np.asarray(np.abs(angle_deg[active] - heard.angle_deg) <= _WITHIN_DEG)
+    return np.asarray(np.abs(track.angle_deg[track.active] - heard.angle_deg) <= _WITHIN_DEG)
+
+
+def _covered(heard: Heard, answers: Answers) -> Array:
+    if (track := answers.track) is None:
+        return np.empty(0)
+    truth_s = track.pair.max_lag / SAMPLE_RATE * np.sin(np.radians(heard.angle_deg))
+    return np.asarray((np.abs(track.tdoa_s - truth_s) <= 2 * track.std_s)[track.active])
 
 
 @dataclass(frozen=True)
@@ -98,6 +108,9 @@ def trials(speech: list[Array], sounds: Path, others: list[Path]) -> Iterator[Tr
             yield Trials(
                 f"a talker beside {name}", soundscapes.talkers_beside(speech, files), figures
             )
+    figures = {f"within {_WITHIN_DEG} degrees": _at_talker, "within 2 std": _covered}
+    for name, blocked in (("one strong reflection", False), ("a half-blocked path", True)):
+        yield Trials(name, soundscapes.talkers_with_echo(speech, blocked=blocked), figures)
 
 
 def main() -> None:

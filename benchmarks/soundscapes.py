@@ -104,11 +104,8 @@ def talkers_with_echo(speech: Sequence[Array], *, blocked: bool) -> Iterator[Hea
     down, and a reflection of -6 dB."""
     for index, voice in enumerate(speech):
         rng = seeding.generator("echo", index, blocked)
-        (voice, spoken), mics, (own, other, angle_deg) = (
-            _after_a_pause(voice),
-            _pair(rng),
-            _places(rng),
-        )
+        (voice, spoken), mics = _after_a_pause(voice), _pair(rng)
+        own, other, angle_deg = _places(rng)
         (direct, rest), (echo, _) = (_paths(each.in_free_air(mics)) for each in (own, other))
         late = np.abs(direct).argmax(axis=1).mean() - np.abs(echo).argmax(axis=1).mean()
         late += np.exp(rng.uniform(*np.log([0.5e-3, 10e-3]))) * SAMPLE_RATE

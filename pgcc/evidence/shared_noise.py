@@ -9,7 +9,7 @@ import numpy as np
 from pgcc._types import Array
 from pgcc.evidence.gcc import ambient_cosine
 from pgcc.evidence.scorer import Frames
-from pgcc.features.spectra import TINY, cross_spectrum, spectrum, taper
+from pgcc.features.spectra import TINY, spectrum, taper
 from pgcc.geometry.pair import Pair
 
 _SIGNIFICANT = 5  # standard deviations
@@ -55,26 +55,27 @@ class SharedNoise:
         cross, live = frames.whitened, frames.span.all(axis=1)
         lags, levels = self._lags_near_zero(cross), frames.level
         at_floor, under_other = self._among_the_rest(np.where(live, levels, np.nan), lags)
-        if np.isnan(lags).all() and not self._noise:
-            self._run.clear()
-            return
-        window = taper(frames.raw.shape[-1], 1)
-        powers = np.abs(cross_spectrum(spectrum(frames.levelled * window))).astype(float)
-        powers *= frames.span.astype(float).prod(axis=1, keepdims=True)
-        in_phase, turned, size = cross.real.sum(axis=1), cross.imag.copy(), np.abs(cross)
+        for index, lag in enumerate(lags.tolist()):
+            if math.isnan(lag) and not self._noise:  # nearly always
+                self._run.clear()
+            elif live[index]:
+                frame = self._measured(frames, index, lag, at_floor[index] and under_other[index])
+                self._learn(frame)
+                if self._noise and self._noise.wired:
+                    self.found = True
+                    _fade(cross[index], frame, self._noise)
+                elif frame.wired and at_floor[index] and abs(lag) < 2 * _AT_ZERO:
+                    cross[index] = 0
+
+    def _measured(self, frames: Frames, index: int, lag: float, lies_under: bool) -> _Frame:
+        cross, levelled, span = frames.whitened[index], frames.levelled[index], frames.span[index]
+        sizes = np.abs(spectrum(levelled * taper(levelled.shape[1], 1)))
+        power = sizes[0] * sizes[1] * span.prod(dtype=float)
+        in_phase, size = cross.real.sum(), np.abs(cross)
         pure = in_phase - size @ self._ambient > _PURE * size @ (1 - self._ambient)
-        faint = (frames.levelled.std(axis=2) * frames.span).max(axis=1) < _FAINT
-        wired = (in_phase < 0) | (faint & pure) | (at_floor & under_other)
-        for index in np.flatnonzero(live):
-            columns = levels, powers, turned, lags, faint, wired
-            frame = _Frame._make(each[index] for each in columns)
-            self._learn(frame)
-            if self._noise and self._noise.wired:
-                self.found = True
-                _fade(cross[index], frame.power, self._noise.power)
-                cross[index] *= math.isnan(frame.lag) or frame.level > self._noise.level + _STEADY
-            elif frame.wired and at_floor[index] and abs(frame.lag) < 2 * _AT_ZERO:
-                cross[index] = 0
+        faint = bool(np.max(levelled.std(axis=1) * span) < _FAINT)
+        wired = in_phase < 0 or (faint and pure) or lies_under
+        return _Frame(frames.level[index], power, cross.imag.copy(), lag, faint, wired)
 
     def _among_the_rest(self, levels: Array, lags: Array) -> tuple[Array, Array]:
         """Whether each frame is as quiet as any lately, and whether another sound was louder."""
@@ -118,7 +119,10 @@ class SharedNoise:
                 self._noise = mean._replace(wired=bool(wired))
 
 
-def _fade(cross: Array, power: Array, noise: Array) -> None:
+def _fade(cross: Array, frame: _Frame, noise: _Frame) -> None:
+    if not math.isnan(frame.lag) and frame.level < noise.level + _STEADY:
+        cross[:] = 0
+        return
     energy = np.vdot(cross, cross).real
-    cross *= np.maximum(1 - _OVER * noise / (power + TINY), 0).astype(np.float32)
+    cross *= np.maximum(1 - _OVER * noise.power / (frame.power + TINY), 0).astype(np.float32)
     cross *= min(math.sqrt(energy / (np.vdot(cross, cross).real + 1e-20)), _MOST_GAIN)

@@ -116,3 +116,18 @@ def test_sound_above_the_band_is_named_and_no_microphone_is_blamed(method, rate,
 def test_hiss_over_the_whole_band_is_not_taken_for_sound_above_it():
     with pytest.warns(pgcc.SignalWarning, match="nothing in common"):
         estimate(NOISE.reshape(-1, 2), "gcc-phat", 48_000)
+
+
+@tracked
+def test_a_reflection_as_strong_as_the_direct_sound_widens_the_std(method):
+    direct, reflection = (delayed(speech(), lags, 40) for lags in ([4, 0], [26, 31]))
+    alone, both = (estimate(audio, method) for audio in (direct, direct + 1.1 * reflection))
+    assert np.nanmedian(alone.std_s) * RATE < 0.15
+    assert np.nanmedian(np.abs(both.tdoa_s - 4 / RATE) / both.std_s) < 2
+    assert np.nanmedian(both.std_s) * RATE > 1
+
+
+@tracked
+def test_a_change_of_talker_does_not(method):
+    track = estimate(np.vstack([delayed(speech(), [lag, 0]) for lag in (4, -5)]), method)
+    assert np.nanquantile(track.std_s, 0.85) * RATE < 0.2
