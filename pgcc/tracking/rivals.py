@@ -23,7 +23,7 @@ def _faded(sums: FadingSum, values: Array) -> Array:
 
 
 class Rivals:
-    """Scores in, and as late as a `Tracker`'s posteriors, spreads out: in steps of the last axis."""
+    """Scores in; spreads in steps of the last axis out, as late as a `Tracker`'s posteriors."""
 
     def __init__(self, context: Context, points: int, lobe: float, *, circular: bool) -> None:
         """``lobe`` is `LOBE` in steps."""
