@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy import signal
 
-from benchmarks.scenes import Scene, recorded, ring
+from benchmarks import scenes
+from benchmarks.scenes import Scene, ring
 from pgcc._types import Array
 from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE
 from pgcc.lab.common import seeding
@@ -19,6 +21,7 @@ _SPACINGS_M = (0.05, 0.1, 0.2)
 _LEAD, _SPEECH = SAMPLE_RATE, 6 * SAMPLE_RATE  # samples of quiet, and then of speech
 _LONGEST_SOUND = 30 * SAMPLE_RATE
 _SENSOR_SNR_DB = 30
+_HIGH_PASS = signal.butter(2, 40, "high", fs=SAMPLE_RATE, output="sos")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,11 @@ class Heard:
     mics_m: Array
     spoken: Array  # for each frame, whether someone talks
     angle_deg: float = np.nan  # the talker's, for a pair
+
+
+def recorded(sound: Array, responses: Array, snr_db: float, rng: np.random.Generator) -> Array:
+    """Image sources add a file's offset up to a rumble, which would count toward the SNR."""
+    return scenes.recorded(signal.sosfilt(_HIGH_PASS, sound), responses, snr_db, rng)
 
 
 def voices(corpus: Corpus, split: str) -> list[Array]:

@@ -3,21 +3,25 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from pgcc._types import Array, Context
 from pgcc.estimation.observation import Observation
 from pgcc.speech.detector import LOOK_AHEAD
 
-# Tuned on validation speakers, rooms and sounds. All are log-odds.
-_THRESHOLD = 0.0
-_OWN_WEIGHT, _OWN_RANGE = 0.0, (-6, 2)  # of the network's opinion of the frame alone
-_RATE, _NO_SPEECH, _ALPHA = 0.1, -2, 0.6
-_HALF_WEIGHT = -3.0  # where a frame's evidence counts half: buried speech still guides a guess
+# Tuned on validation speakers, rooms and sounds.
+_NEARBY = 7  # frames, of which the one that is most like speech to the network has a say
+_SAY, _SAY_RANGE = 0.6, (-8, 5)  # its weight beside the detector, and the log-odds that count
+_THRESHOLD = 1.8
+# In log-odds over that threshold:
+_HALF_WEIGHT = -8  # where a frame's evidence counts half; buried speech must still guide a guess
+_NO_SPEECH = -3  # under which a frame shows the background
+_LEARNING_RATE, _SUBTRACTED = 0.1, 0.6  # of the background
 
 
 class SpeechGate:
-    """Replaces each frame's presence by the speech detector's verdict, and turns its scores down
-    where it holds no speech, or music would lead the track away in every pause.
+    """Replaces each frame's presence by a verdict on speech, and keeps other sounds out of its
+    scores, or music would lead the track away in every pause.
 
     With the context ``offline`` frames come out late, once the detector has heard what follows.
     """
@@ -25,26 +29,36 @@ class SpeechGate:
     def __init__(self, context: Context) -> None:
         self._ahead = LOOK_AHEAD if context == "offline" else 0
         self._held: list[Observation] = []
+        self._earlier = np.full(_NEARBY, -np.inf)  # the presence of the frames before those
         self._background: Array | float = 0
 
     def push(self, seen: Observation, *, last: bool) -> Observation:
         seen = Observation.joined([*self._held, seen])
-        if seen.speech is None:
-            return seen
-        done = np.arange(len(seen) if last else max(len(seen) - self._ahead, 0))
-        ahead = np.minimum(self._ahead, len(seen) - 1 - done)
-        log_odds = seen.speech[done + ahead, ahead]
-        self._held, seen = [seen[len(done) :]], seen[: len(done)]
-        log_odds = log_odds + _OWN_WEIGHT * np.clip(seen.presence, *_OWN_RANGE)
-        weights = _sigmoid(log_odds - _HALF_WEIGHT).reshape(-1, *[1] * (seen.scores.ndim - 1))
-        scores = self._less_background(seen.scores, log_odds) * weights
-        return replace(seen, scores=scores, presence=log_odds - _THRESHOLD)
+        count = len(seen) if last else max(len(seen) - self._ahead, 0)
+        self._held = [seen[count:]]
+        if seen.speech is None or not count:
+            return seen[:0]
+        ahead = np.minimum(self._ahead, len(seen) - 1 - np.arange(count))
+        detected = seen.speech[np.arange(count) + ahead, ahead]
+        log_odds = detected + _SAY * self._best_nearby(seen.presence, count) - _THRESHOLD
+        scores = self._less_background(seen.scores[:count], log_odds)
+        scores *= _sigmoid(log_odds - _HALF_WEIGHT).reshape(-1, *[1] * (scores.ndim - 1))
+        return replace(seen[:count], scores=scores, presence=log_odds)
+
+    def _best_nearby(self, presence: Array, count: int) -> Array:
+        """The network hears what the detector cannot: whether a sound has a place. It is also the
+        part that adapts to a device's own noise."""
+        later = min(self._ahead, _NEARBY)
+        padded = np.concatenate([self._earlier, presence, np.full(later, -np.inf)])
+        self._earlier = padded[count : count + _NEARBY]
+        best = sliding_window_view(padded, _NEARBY + 1 + later)[:count].max(axis=1)
+        return np.asarray(np.clip(best, *_SAY_RANGE))
 
     def _less_background(self, scores: Array, log_odds: Array) -> Array:
         """Where sound comes from while nobody talks, it goes on coming from while someone does."""
-        rates, cleared = _RATE * _sigmoid(_NO_SPEECH - log_odds), np.empty_like(scores)
-        for index, rate in enumerate(rates):
-            cleared[index] = scores[index] - _ALPHA * self._background
+        cleared = np.empty_like(scores)
+        for index, rate in enumerate(_LEARNING_RATE * _sigmoid(_NO_SPEECH - log_odds)):
+            cleared[index] = scores[index] - _SUBTRACTED * self._background
             self._background = self._background + rate * (scores[index] - self._background)
         return cleared
 
