@@ -111,8 +111,8 @@ def _adaptation(params: Params, hashes: Fingerprints) -> dict[str, Any] | None:
         digests = [_model(start, hashes)]
         require(
             runtime.load(start).card.kind == "evidence",
-            f"{start} is a speech detector, or a network of the paper's kind; only our own network "
-            "can be adapted",
+            f"{start} is a speech detector or a network of the paper's kind; "
+            "only our own can be adapted",
         )
     with about("adapt"):
         digests += [hashes.of(folder, files) for folder, files in input_files(params.adapt)]

@@ -11,8 +11,8 @@ from pgcc.speech.detector import LOOK_AHEAD
 
 # Tuned on validation speakers, rooms and sounds.
 _NEARBY = 7  # frames, of which the one that is most like speech to the network has a say
-_SAY, _SAY_RANGE = 0.6, (-8, 5)  # its weight beside the detector, and the log-odds that count
-_THRESHOLD = 1.8
+_SAY = (-5, -1, 5), (-10, -0.6, 3)  # its log-odds, and what they add: a plain no is a veto
+_THRESHOLD = {"causal": 2.1, "offline": 1.8}
 # In log-odds over that threshold:
 _HALF_WEIGHT = -8  # where a frame's evidence counts half; buried speech must still guide a guess
 _NO_SPEECH = -3  # under which a frame shows the background
@@ -28,6 +28,7 @@ class SpeechGate:
 
     def __init__(self, context: Context) -> None:
         self._ahead = LOOK_AHEAD if context == "offline" else 0
+        self._threshold = _THRESHOLD[context]
         self._held: list[Observation] = []
         self._earlier = np.full(_NEARBY, -np.inf)  # the presence of the frames before those
         self._background: Array | float = 0
@@ -40,7 +41,9 @@ class SpeechGate:
             return seen[:0]
         ahead = np.minimum(self._ahead, len(seen) - 1 - np.arange(count))
         detected = seen.speech[np.arange(count) + ahead, ahead]
-        log_odds = detected + _SAY * self._best_nearby(seen.presence, count) - _THRESHOLD
+        log_odds = (
+            detected + np.interp(self._best_nearby(seen.presence, count), *_SAY) - self._threshold
+        )
         scores = self._less_background(seen.scores[:count], log_odds)
         scores *= _sigmoid(log_odds - _HALF_WEIGHT).reshape(-1, *[1] * (scores.ndim - 1))
         return replace(seen[:count], scores=scores, presence=log_odds)
@@ -52,7 +55,7 @@ class SpeechGate:
         padded = np.concatenate([self._earlier, presence, np.full(later, -np.inf)])
         self._earlier = padded[count : count + _NEARBY]
         best = sliding_window_view(padded, _NEARBY + 1 + later)[:count].max(axis=1)
-        return np.asarray(np.clip(best, *_SAY_RANGE))
+        return np.asarray(best)
 
     def _less_background(self, scores: Array, log_odds: Array) -> Array:
         """Where sound comes from while nobody talks, it goes on coming from while someone does."""

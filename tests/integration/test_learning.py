@@ -55,9 +55,9 @@ def scores(path, batches):
     for inputs, targets in batches:
         outputs = runtime.load(path).run({name: value.numpy() for name, value in inputs.items()})
         alone, _, log_odds = map(torch.tensor, outputs)
-        losses.append(delay_loss(alone.view(len(targets.sine), FRAMES, -1), targets))
+        losses.append(delay_loss(alone.view(len(targets.label), FRAMES, -1), targets).mean())
         found = (alone @ targets.onto_grid + targets.log_prior).softmax(-1) @ targets.grid
-        truth = targets.sine.repeat_interleave(FRAMES)
+        truth = (targets.label @ targets.grid).flatten()
         columns.append(np.stack([found, truth, log_odds, targets.speech]))
     found, truth, log_odds, label = np.concatenate(columns, axis=1)
     spoken, silent = label == 1, label == 0

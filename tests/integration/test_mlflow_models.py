@@ -36,7 +36,7 @@ def estimated(project, network, audio, **params):
 
 
 @pytest.mark.filterwarnings("ignore::pgcc.SignalWarning")  # these networks have hardly trained
-@pytest.mark.parametrize("network", ["evidence", "pgcc-cnn"])
+@pytest.mark.parametrize("network", ["evidence", "speech", "pgcc-cnn"])
 def test_a_model_predicts_what_the_library_estimates(finished, network, monkeypatch):
     import mlflow
 
@@ -59,12 +59,13 @@ def test_a_model_predicts_what_the_library_estimates(finished, network, monkeypa
 
 
 @pytest.mark.filterwarnings("ignore::pgcc.SignalWarning")
-def test_a_model_needs_neither_an_installed_pgcc_nor_a_pickle(finished, tmp_path):
+@pytest.mark.parametrize("network", ["evidence", "pgcc-cnn"])
+def test_a_model_needs_neither_an_installed_pgcc_nor_a_pickle(finished, network, tmp_path):
     np.save(tmp_path / "audio.npy", audio := planted(3))
-    store, uri = f"sqlite:///{finished / 'mlflow.db'}", uri_of(finished, "pgcc-cnn")
+    store, uri = f"sqlite:///{finished / 'mlflow.db'}", uri_of(finished, network)
     subprocess.run([sys.executable, "-c", WITHOUT_PGCC, store, uri], cwd=tmp_path, check=True)
     table = pd.read_csv(tmp_path / "out.csv", index_col=0)
-    pd.testing.assert_frame_equal(table, estimated(finished, "pgcc-cnn", audio), check_dtype=False)
+    pd.testing.assert_frame_equal(table, estimated(finished, network, audio), check_dtype=False)
 
     folder = finished / "mlartifacts/models" / uri.removeprefix("models:/") / "artifacts"
     kinds = {file.suffix for file in folder.rglob("*") if "__pycache__" not in file.parts}

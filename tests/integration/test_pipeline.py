@@ -95,7 +95,7 @@ def test_mlflow_has_the_run_with_its_curves_and_files(finished):
     assert run.data.metrics[min(run.data.metrics)] == ratio
     assert len(client.list_artifacts(run.info.run_id, "images")) == 2  # with its thumbnail
     assert run.data.params["train.learning_rate"] == "0.001"
-    assert len(client.get_run(run.info.run_id).outputs.model_outputs) == 4
+    assert len(client.get_run(run.info.run_id).outputs.model_outputs) == 5
     reports = {file.path for file in client.list_artifacts(run.info.run_id, "reports")}
     assert {"reports/report.html", "reports/recordings.csv"} <= reports
 
@@ -146,7 +146,7 @@ def test_entries_come_and_go_alone_and_a_teammate_gets_the_result(project, tmp_p
 
     assert not re.search("pgcc-cnn-b3|@reverb_noise|@walking", (project / "dvc.lock").read_text())
     left = {path.name for path in (project / "data/models").iterdir()}
-    assert left == {"pgcc-cnn", "pgcc-cnn-b21", "evidence", "adapted", "my-copy"}
+    assert left == {"pgcc-cnn", "pgcc-cnn-b21", "evidence", "speech", "adapted", "my-copy"}
     assert not list(project.folder.glob("data/s*/*/reverb_noise.*"))
     assert (project / "data/scores/notes.txt").read_text() == "mine"
 

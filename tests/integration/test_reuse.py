@@ -18,14 +18,12 @@ from tests.signals import RATE, planted
 
 
 def whine(seconds, seed):
-    """A motor whose pitch and level wander, as a voice's do."""
-    knots, time_s = (
-        np.random.default_rng(seed).random((2, 5 * seconds)),
-        np.arange(seconds * RATE) / RATE,
-    )
-    pitch, level = (np.interp(time_s, np.arange(5 * seconds) / 5, each) for each in knots)
-    phase = 2 * np.pi * np.cumsum(250 + 40 * pitch) / RATE
-    return 0.1 * (0.3 + level) * sum(np.sin(k * phase) / k for k in range(1, 19))
+    """A machine whose pitch, level and resonance wander, as a voice's do."""
+    knots, at = np.random.default_rng(seed).random((3, 8 * seconds)), np.arange(seconds * RATE)
+    pitch, level, resonance = (np.interp(at, at[:: RATE // 8], each) for each in knots)
+    hz = np.arange(1, 19)[:, None] * (180 + 60 * pitch)
+    gains = (1 + 6 * np.exp(-(((hz - 700 - 1500 * resonance) / 200) ** 2))) * hz[0] / hz
+    return 0.1 * level**2 * np.sum(gains * np.sin(2 * np.pi * np.cumsum(hz, axis=1) / RATE), axis=0)
 
 
 def test_an_adapted_network_learns_a_noise_and_is_scored_only_on_what_it_has_not_heard(

@@ -41,13 +41,15 @@ def test_a_researchers_week(unrun):
             "scenarios": scenarios,
             "profiles.ci.scenarios": list(scenarios),
             "profiles.ci.evidence.steps": 1,
+            "profiles.ci.speech.steps": 1,
             "profiles.ci.limits": {},
         }
     )
     with mock.patch.dict(estimators.REGISTERED):
         exec(example("estimators.py"), dict(vars(estimators)))
         unrun.call("plan", "download", *(f"simulate@{name}" for name in scenarios))
-        unrun.call("simulate_training", "features", "train@mlp", "bank", "train_evidence", "adapt")
+        unrun.call("simulate_training", "features", "train@mlp", "bank")
+        unrun.call("train_evidence", "train_speech", "adapt")
         unrun.call("select_models", *(f"evaluate@{name}" for name in scenarios), "score@desk")
         unrun.call("report", "publish")
         with unrun.entered():

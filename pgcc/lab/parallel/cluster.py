@@ -1,7 +1,7 @@
 """Running `fan_out` on a Dask cluster, with this checkout's code.
 
 A worker outlives the code that it started with, and DVC would cache its results under the hash of
-the new code. So each task brings the package's source along, and the worker runs that.
+the new code. So each task brings the package's source and networks along, and the worker runs that.
 """
 
 import hashlib
@@ -25,7 +25,7 @@ _PACKAGE = Path(__file__).parents[2]
 
 
 def _source() -> bytes:
-    files = sorted(_PACKAGE.rglob("*.py"))
+    files = sorted([*_PACKAGE.rglob("*.py"), *_PACKAGE.glob("*.onnx")])
     return pickle.dumps(
         {path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes() for path in files}
     )

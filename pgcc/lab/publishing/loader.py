@@ -4,9 +4,12 @@ pgcc is not on PyPI, so a model also holds pgcc's core as a zip. That is used on
 installed: on MLflow's own code path, it would hide the installed package from the whole process.
 """
 
+import atexit
 import sys
+import zipfile
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -15,10 +18,19 @@ import pandas as pd
 MODEL_FILE, CORE_FILE = "model.onnx", "pgcc.zip"
 
 
+def _unpack(core: Path) -> None:
+    """For as long as the process lasts. The networks that come with it must be real files."""
+    folder = TemporaryDirectory(suffix=f"-{CORE_FILE}")
+    atexit.register(folder.cleanup)
+    with zipfile.ZipFile(core) as archive:
+        archive.extractall(folder.name)
+    sys.path.append(folder.name)
+
+
 class Estimator:
     def __init__(self, folder: Path) -> None:
         if not find_spec("pgcc"):
-            sys.path.append(str(folder / CORE_FILE))
+            _unpack(folder / CORE_FILE)
         from pgcc.estimation import methods
 
         self._method = methods.resolve(folder / MODEL_FILE, "offline")
