@@ -10,8 +10,11 @@ from pgcc.estimation.observation import Observation
 from pgcc.speech.detector import LOOK_AHEAD
 
 # Tuned on validation speakers, rooms and sounds.
-_NEARBY = 7  # frames, of which the one that is most like speech to the network has a say
-_SAY = (-5, -1, 5), (-10, -0.6, 3)  # its log-odds, and what they add: a plain no is a veto
+_NEARBY = 7  # frames on either side, in which the network has a say
+# From its log-odds to what they add to the detector's: those of the best frame, and their mean over
+# the frames that the detector takes for speech.
+_BEST = (-8, 5), (-4.8, 3)
+_VETO = (-3.2, -1.4), (-10, 0)
 _THRESHOLD = {"causal": 2.1, "offline": 1.8}
 # In log-odds over that threshold:
 _HALF_WEIGHT = -8  # where a frame's evidence counts half; buried speech must still guide a guess
@@ -30,7 +33,7 @@ class SpeechGate:
         self._ahead = LOOK_AHEAD if context == "offline" else 0
         self._threshold = _THRESHOLD[context]
         self._held: list[Observation] = []
-        self._earlier = np.full(_NEARBY, -np.inf)  # the presence of the frames before those
+        self._earlier = _no_frames(_NEARBY)  # before those that are held
         self._background: Array | float = 0
 
     def push(self, seen: Observation, *, last: bool) -> Observation:
@@ -42,20 +45,21 @@ class SpeechGate:
         ahead = np.minimum(self._ahead, len(seen) - 1 - np.arange(count))
         detected = seen.speech[np.arange(count) + ahead, ahead]
         log_odds = (
-            detected + np.interp(self._best_nearby(seen.presence, count), *_SAY) - self._threshold
+            detected + self._networks_say(seen.presence, seen.speech[:, 0], count) - self._threshold
         )
         scores = self._less_background(seen.scores[:count], log_odds)
         scores *= _sigmoid(log_odds - _HALF_WEIGHT).reshape(-1, *[1] * (scores.ndim - 1))
         return replace(seen[:count], scores=scores, presence=log_odds)
 
-    def _best_nearby(self, presence: Array, count: int) -> Array:
+    def _networks_say(self, presence: Array, detected: Array, count: int) -> Array:
         """The network hears what the detector cannot: whether a sound has a place. It is also the
         part that adapts to a device's own noise."""
-        later = min(self._ahead, _NEARBY)
-        padded = np.concatenate([self._earlier, presence, np.full(later, -np.inf)])
-        self._earlier = padded[count : count + _NEARBY]
-        best = sliding_window_view(padded, _NEARBY + 1 + later)[:count].max(axis=1)
-        return np.asarray(best)
+        later, known = min(self._ahead, _NEARBY), np.stack([presence, _sigmoid(detected)])
+        padded = np.concatenate([self._earlier, known, _no_frames(later)], axis=1)
+        self._earlier = padded[:, count : count + _NEARBY]
+        nearby, weights = sliding_window_view(padded, _NEARBY + 1 + later, axis=1)[:, :count]
+        mean = np.vecdot(nearby, weights) / (weights.sum(axis=1) + 1)
+        return np.asarray(np.interp(nearby.max(axis=1), *_BEST) + np.interp(mean, *_VETO))
 
     def _less_background(self, scores: Array, log_odds: Array) -> Array:
         """Where sound comes from while nobody talks, it goes on coming from while someone does."""
@@ -64,6 +68,11 @@ class SpeechGate:
             cleared[index] = scores[index] - _SUBTRACTED * self._background
             self._background = self._background + rate * (scores[index] - self._background)
         return cleared
+
+
+def _no_frames(count: int) -> Array:
+    """Their presence and weight."""
+    return np.tile([[_BEST[0][0]], [0.0]], count)
 
 
 def _sigmoid(log_odds: Array) -> Array:
