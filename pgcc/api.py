@@ -12,11 +12,12 @@ from pgcc.estimation.analysis import Analysis, Options
 from pgcc.estimation.array import array_analysis
 from pgcc.estimation.methods import Choice
 from pgcc.estimation.pair import pair_analysis
+from pgcc.estimation.several_talkers import talker_analysis
 from pgcc.geometry.array_file import ArrayChoice, chosen_array, chosen_pair
 from pgcc.geometry.mic_array import Positions
 from pgcc.geometry.pair import SPEED_OF_SOUND
 from pgcc.io.audio import Source, open_recording
-from pgcc.results import Bearings, Series, Track
+from pgcc.results import Bearings, Series, Talkers, Track
 
 S = TypeVar("S", bound=Series)
 
@@ -78,6 +79,29 @@ def locate(
     with open_recording(source, sample_rate) as recording:
         analysis = array_analysis(mics, recording.sample_rate, options)
         return Bearings.joined(list(analysis.run(recording)))
+
+
+def talkers(
+    source: Source,
+    *,
+    array: ArrayChoice | None = None,
+    mics_m: Positions | None = None,
+    sample_rate: float | None = None,
+    channels: Sequence[int] | None = None,
+    method: Choice = "pgcc-offline",
+    speed_of_sound: float = SPEED_OF_SOUND,
+    gate: bool = True,
+) -> Talkers:
+    """The directions of up to four talkers at once, each with a number that stays with them.
+
+    The arguments are those of `locate`. The method is ``pgcc-offline``, ``pgcc-causal`` or a model
+    of their kind.
+    """
+    mics = chosen_array(array, mics_m, channels)
+    options = Options(methods.resolve(method, "offline"), speed_of_sound, gate)
+    with open_recording(source, sample_rate) as recording:
+        analysis = talker_analysis(mics, recording.sample_rate, options)
+        return Talkers.joined(list(analysis.run(recording)))
 
 
 class _Stream(Generic[S]):
@@ -148,3 +172,22 @@ class ArrayStream(_Stream[Bearings]):
         mics = chosen_array(array, mics_m, channels)
         options = Options(methods.resolve_live(method), speed_of_sound, gate, live=True)
         super().__init__(array_analysis(mics, sample_rate, options))
+
+
+class TalkerStream(_Stream[Talkers]):
+    """`talkers` for live audio: `push` blocks of any size, then `flush`."""
+
+    def __init__(
+        self,
+        sample_rate: float,
+        mics_m: Positions | None = None,
+        *,
+        array: ArrayChoice | None = None,
+        channels: Sequence[int] | None = None,
+        method: Choice = "pgcc-causal",
+        speed_of_sound: float = SPEED_OF_SOUND,
+        gate: bool = True,
+    ) -> None:
+        mics = chosen_array(array, mics_m, channels)
+        options = Options(methods.resolve_live(method), speed_of_sound, gate, live=True)
+        super().__init__(talker_analysis(mics, sample_rate, options))

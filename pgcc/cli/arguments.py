@@ -98,6 +98,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--summary": {"action": "store_true", "help": "one answer for each recording"},
     "--json": {"action": "store_true", "help": "JSON in place of CSV"},
     "--plot": {"type": Path, "metavar": "PNG", "help": "draw the evidence and the track"},
+    "--rttm": {"type": Path, "metavar": "RTTM", "help": "write who spoke when to this file"},
     "--no-gate": {
         "dest": "gate",
         "action": "store_false",
@@ -124,6 +125,7 @@ _ON_FOLDER = "folder --array --play --speed-of-sound --json"
 _COMMANDS = {
     "estimate": ("the delay and angle at a pair of microphones", "--spacing --array", _ON_AUDIO),
     "locate": ("the direction at an array of microphones", "--mic --array", _ON_AUDIO),
+    "talkers": ("several talkers at an array", "--mic --array", f"{_ON_AUDIO} --rttm"),
     "arrays": ("list the presets for --array", "", "preset --json"),
     "score": ("rate a method on a labelled folder", "", f"{_ON_FOLDER} --method"),
     "calibrate": ("make an array file from a labelled folder", "", f"{_ON_FOLDER} --output"),
@@ -133,6 +135,7 @@ _COMMANDS = {
 def parser() -> argparse.ArgumentParser:
     whole = _Parser(prog=NAME, description="Where a talker is, from two or more microphones.")
     whole.add_argument("--version", action="version", version=__version__)
+    whole.set_defaults(rttm=None)
     commands = whole.add_subparsers(dest="command", required=True)
     for name, (purpose, one_of, others) in _COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose)

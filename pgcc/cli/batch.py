@@ -9,6 +9,7 @@ from functools import partial
 from pgcc.cli import messages, signals
 from pgcc.cli.job import Job, new_analysis
 from pgcc.cli.progress import Progress
+from pgcc.cli.turns import TurnsFile
 from pgcc.cli.workers import in_order
 from pgcc.errors import InputError, cause_of, require
 from pgcc.geometry.pair import SAMPLE_RATE
@@ -69,7 +70,7 @@ def run(files: list[str], options: Namespace) -> None:
     new_analysis(options, SAMPLE_RATE)  # refuses bad settings once, and not for every file
     crashed = _Outcome(error="the process that read it crashed or ran out of memory")
     settings = Namespace(**vars(options) | {"files": None})  # sent along with every file
-    failed = []
+    turns, failed = TurnsFile(options, files) if options.rttm else None, []
     with (
         signals.aborting(),
         closing(Table(sys.stdout, "json array" if options.json else "csv")) as table,
@@ -80,6 +81,8 @@ def run(files: list[str], options: Namespace) -> None:
             on_screen = outcome.warnings or outcome.error or sys.stdout.isatty()
             with progress.hidden() if on_screen else nullcontext():
                 _report(file, outcome, table, summary=options.summary)
+            if turns and outcome.answers is not None:
+                turns.add(outcome.answers, file)
             progress.advance(1)
             if outcome.error:
                 failed.append(file)

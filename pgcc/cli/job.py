@@ -11,6 +11,7 @@ from pgcc.estimation import methods
 from pgcc.estimation.analysis import Analysis, Options
 from pgcc.estimation.array import array_analysis
 from pgcc.estimation.pair import pair_analysis
+from pgcc.estimation.several_talkers import talker_analysis
 from pgcc.geometry.array_file import chosen_array, chosen_pair
 from pgcc.geometry.mic_array import MicArray
 from pgcc.io.audio import Recording
@@ -25,13 +26,16 @@ class Command(NamedTuple):
     one_summary_row: bool = True  # a recording's JSON summary is then an object, not an array
 
 
+def _array(options: Namespace) -> MicArray:
+    return chosen_array(options.array, options.mic, options.channels)
+
+
 COMMANDS = {
     "estimate": Command(
         lambda options: chosen_pair(options.array, options.spacing, options.channels), pair_analysis
     ),
-    "locate": Command(
-        lambda options: chosen_array(options.array, options.mic, options.channels), array_analysis
-    ),
+    "locate": Command(_array, array_analysis),
+    "talkers": Command(_array, talker_analysis, one_summary_row=False),
 }
 
 

@@ -11,6 +11,7 @@ from pgcc.cli import signals
 from pgcc.cli.inputs import batch_files, require_no_input
 from pgcc.cli.job import COMMANDS, Job, keep, new_analysis
 from pgcc.cli.progress import Progress
+from pgcc.cli.turns import TurnsFile
 from pgcc.io.audio import Recording, open_recording
 from pgcc.io.files import STANDARD_INPUT
 from pgcc.output.plot import Picture
@@ -51,6 +52,7 @@ def _run_one(options: Namespace, is_stopped: Callable[[], bool], *, live: bool) 
     picture = Picture(options.plot) if options.plot else None
     if picture:
         require_no_input(picture.path, options)
+    turns = TurnsFile(options, options.files) if options.rttm else None
     kept: list[Series] = []
     with (
         open_recording(options.files, None, options.raw) as recording,
@@ -63,12 +65,14 @@ def _run_one(options: Namespace, is_stopped: Callable[[], bool], *, live: bool) 
         for part in job:
             if not options.summary:
                 table.write(rows_of(part))
-            if options.summary or picture:
+            if options.summary or picture or turns:
                 keep(part, kept)
         if any(map(len, kept)) or (kept and not job.error):
             whole = kept[0].joined(kept)
             if options.summary:
                 table.write(whole.summary_rows())
+            if turns:
+                turns.add(whole, options.files[0])
             if picture:
                 picture.save(whole, analysis.grid, analysis.frame_s)
     if job.error:

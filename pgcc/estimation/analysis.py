@@ -6,7 +6,7 @@ Pairs, arrays, files and streams differ only in the parts that they are given.
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -15,21 +15,14 @@ from pgcc.diagnostics.faults import Progress
 from pgcc.errors import InputError, WarningLog
 from pgcc.estimation.methods import Method
 from pgcc.estimation.observation import Observation
-from pgcc.estimation.speech_gate import SpeechGate
 from pgcc.evidence.onsets import OnsetFocus
 from pgcc.geometry.limits import checked_speed
 from pgcc.geometry.pair import SPEED_OF_SOUND
 from pgcc.io.audio import Recording
 from pgcc.io.framing import Framer
 from pgcc.results import Series
-from pgcc.tracking.activity import ActivityDetector
-from pgcc.tracking.motion import Motion
-from pgcc.tracking.posterior import Belief
-from pgcc.tracking.rivals import LOBE, Rivals
-from pgcc.tracking.tracker import Tracker
 
 S = TypeVar("S", bound=Series)
-S_co = TypeVar("S_co", bound=Series, covariant=True)
 S_contra = TypeVar("S_contra", bound=Series, contravariant=True)
 
 _BATCH = 128  # frames scored at a time
@@ -54,16 +47,22 @@ class Observer(Protocol):
         """``focused`` are the frames to locate: the same, or with a clap cut down to its start."""
 
 
-class Readout(Protocol[S_co]):
-    @property
-    def grid(self) -> Array:
-        """What the last axis of the scores stands for."""
+class Step(NamedTuple, Generic[S]):
+    answers: S
+    frames: int  # that they cover
+    active_frames: int
 
-    @property
-    def steps_per_sample(self) -> float:
-        """Of the grid, in a sample of delay."""
 
-    def read(self, time_s: Array, belief: Belief, active: Array) -> S_co: ...
+class Follower(Protocol[S]):
+    """From observations to answers, which may come late."""
+
+    grid: Array  # what the last axis of the scores stands for
+    shape: tuple[int, ...]  # of a frame's scores
+
+    def no_answers(self) -> S: ...
+
+    def push(self, seen: Observation, first_frame: int, *, last: bool) -> Step[S]:
+        """``first_frame`` is the number of the first that has no answer yet."""
 
 
 class Diagnostics(Protocol[S_contra]):
@@ -77,24 +76,18 @@ class Analysis(Generic[S]):
         *,
         framer: Framer,
         observer: Observer,
-        motion: Motion,
-        readout: Readout[S],
+        follower: Follower[S],
         diagnostics: Diagnostics[S],
         options: Options,
         longest_lag: float,
     ) -> None:
         method = options.method
-        self.grid, self.frame_s = readout.grid, method.frame_length / method.sample_rate
-        self._framer, self._observer, self._readout = framer, observer, readout
+        self.grid, self.frame_s = follower.grid, method.frame_s
+        self._framer, self._observer, self._follower = framer, observer, follower
         self._diagnostics, self._options = diagnostics, options
-        self._tracker = Tracker(motion, method.context)
-        lobe = LOBE * readout.steps_per_sample
-        self._rivals = Rivals(method.context, len(self.grid), lobe, circular=motion.prior.ndim == 2)
         self._onsets = OnsetFocus(longest_lag, method.frame_length) if method.any_sound else None
-        self._gate = SpeechGate(method.context) if method.listens else None
-        self._activity = ActivityDetector(method.context, speech=method.needs_speech)
         self._no_frames = Observation(
-            np.empty((0, *motion.prior.shape), np.float32), np.empty(0), np.empty(0, int)
+            np.empty((0, *follower.shape), np.float32), np.empty(0), np.empty(0, int)
         )
         self._log = WarningLog()
         self._frames = self._active_frames = 0
@@ -133,8 +126,7 @@ class Analysis(Generic[S]):
 
     @cached_property
     def _no_answers(self) -> S:
-        nothing = Belief(self._no_frames.scores, np.empty(0))
-        return self._readout.read(np.empty(0), nothing, np.empty(0, bool))
+        return self._follower.no_answers()
 
     def _with_warnings(self, answers: S) -> S:
         messages = self._log.messages
@@ -152,19 +144,9 @@ class Analysis(Generic[S]):
     def _advance(self, frames: Array, *, last: bool) -> S:
         batches = [frames[start : start + _BATCH] for start in range(0, len(frames), _BATCH)]
         seen = Observation.joined([self._no_frames, *map(self._observe, batches)])
-        if self._gate:
-            seen = self._gate.push(seen, last=last)
-        if self._options.on_scores and len(seen):
-            self._options.on_scores(seen.scores)
-
-        posterior = self._tracker.push(seen.scores, last=last)
-        active = self._activity.push(seen.presence, seen.faults, len(posterior), last=last)
-        time_s = (self._frames + 0.5 + np.arange(len(active))) * self.frame_s
-        belief = Belief(posterior, self._rivals.push(seen.scores, posterior), seen.lag)
-        answers = self._readout.read(time_s, belief, active)
-
-        self._frames += len(answers)
-        self._active_frames += int(answers.active.sum())
+        answers, count, active = self._follower.push(seen, self._frames, last=last)
+        self._frames += count
+        self._active_frames += active
         if self._frames:
             live, too_high = self._options.live, self._framer.band.mostly_lost
             progress = Progress(self._frames, self._active_frames, live, last, too_high)

@@ -1,7 +1,9 @@
 """The parts that find a direction with an array of microphones."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,9 +11,10 @@ from pgcc._types import Array
 from pgcc.diagnostics.array import ArrayDiagnostics
 from pgcc.diagnostics.faults import Fault
 from pgcc.errors import InputError
-from pgcc.estimation.analysis import Analysis, Options
+from pgcc.estimation.analysis import Analysis, Follower, Options
 from pgcc.estimation.methods import Method
 from pgcc.estimation.observation import Observation
+from pgcc.estimation.one_talker import OneTalker
 from pgcc.evidence.gcc import gcc_phat
 from pgcc.evidence.pair_set import PairSet
 from pgcc.evidence.scorer import Frames
@@ -25,6 +28,8 @@ from pgcc.results import Bearings
 from pgcc.tracking.motion import direction_motion
 from pgcc.tracking.readout import DirectionReadout
 
+B = TypeVar("B", bound=Bearings)
+
 
 class ArrayObserver:
     """An array's frames to log-likelihoods on a grid of directions, by its live microphones."""
@@ -35,7 +40,9 @@ class ArrayObserver:
         directions: Directions,
         pairs: dict[tuple[int, int], Pair],
         diagnostics: ArrayDiagnostics,
+        with_alone: bool = False,
     ) -> None:
+        self._with_alone = with_alone
         self._method, self._directions, self._pairs = method, directions, pairs
         self._diagnostics = diagnostics
         self._detector = method.new_detector()
@@ -54,14 +61,16 @@ class ArrayObserver:
         if len(live := np.flatnonzero(~left_out)) < 2:
             nothing = np.zeros((count, *self._directions.prior.shape), np.float32)
             speech = self._speech([Frames(frames[:, :2], self._method.sample_rate)], [0] * count)
-            return Observation(nothing, np.zeros(count), np.full(count, Fault.SILENT), None, speech)
+            faults, alone = np.full(count, Fault.SILENT), nothing if self._with_alone else None
+            return Observation(nothing, np.zeros(count), faults, speech=speech, alone=alone)
         pair_set = self._pair_set(tuple(live.tolist()))
         evidence = pair_set.score(self._diagnostics.by_pair(frames, pair_set.pairs))
         usable, faults = self._diagnostics.check(evidence)
         scores = evidence.alone if context == "frame" else evidence.to_add
         on_grid = pair_set.fusion.fuse(scores, usable, context)
         speech = self._speech(evidence.frames, usable.argmax(axis=1).tolist())
-        return Observation(on_grid, evidence.presence(usable), faults, speech=speech)
+        alone = pair_set.fusion.fuse(evidence.alone, usable, context) if self._with_alone else None
+        return Observation(on_grid, evidence.presence(usable), faults, speech=speech, alone=alone)
 
     def _speech(self, by_pair: list[Frames], chosen: list[int]) -> Array | None:
         """The detector listens to one pair in each frame."""
@@ -113,7 +122,22 @@ def _require_fit(method: Method, pairs: dict[tuple[int, int], Pair], microphones
             )
 
 
+def _one_talker(directions: Directions, options: Options) -> OneTalker[Bearings]:
+    return OneTalker(direction_motion(directions), DirectionReadout(directions), options)
+
+
 def array_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analysis[Bearings]:
+    return analysis_with(_one_talker, mics, sample_rate, options)
+
+
+def analysis_with(
+    follower: Callable[[Directions, Options], Follower[B]],
+    mics: MicArray,
+    sample_rate: float,
+    options: Options,
+    *,
+    with_alone: bool = False,
+) -> Analysis[B]:
     method = options.method
     directions = directions_for(mics, options.speed_of_sound, method.sample_rate)
     pairs = free_air_pairs(directions, options.speed_of_sound, method.sample_rate)
@@ -125,9 +149,8 @@ def array_analysis(mics: MicArray, sample_rate: float, options: Options) -> Anal
     )
     return Analysis(
         framer=Framer(mics, sample_rate, method.sample_rate, method.frame_length, spare_ok=False),
-        observer=ArrayObserver(method, directions, pairs, diagnostics),
-        motion=direction_motion(directions),
-        readout=DirectionReadout(directions),
+        observer=ArrayObserver(method, directions, pairs, diagnostics, with_alone),
+        follower=follower(directions, options),
         diagnostics=diagnostics,
         options=options,
         longest_lag=search_limit(widest, method.frame_length),

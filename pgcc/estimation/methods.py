@@ -38,6 +38,11 @@ class Method:
     frame_length: int = FRAME_LENGTH
     model: Model | None = None
     detector: Model | None = None  # of speech; it comes with a network of our kind
+    talkers: Model | None = None  # in place of the shipped talker network
+
+    @property
+    def frame_s(self) -> float:
+        return self.frame_length / self.sample_rate
 
     @property
     def any_sound(self) -> bool:
@@ -47,6 +52,9 @@ class Method:
     def listens(self) -> bool:
         """Whether it runs the speech detector, which needs more than one frame."""
         return self.detector is not None and self.context != "frame"
+
+    def talker_network(self) -> Model:
+        return self.talkers or _working(runtime.SHIPPED_TALKERS)
 
     def new_detector(self) -> SpeechDetector | None:
         return SpeechDetector(self.detector) if self.detector and self.listens else None
@@ -86,18 +94,19 @@ def _working(path: Path) -> Model:
 
 
 def from_model(path: Path, context: Context, *, untouched: bool = False) -> Method:
-    """A network of our kind goes with the shipped speech detector, and a detector with the shipped
-    network. ``untouched`` hands the paper's CNN its frames without our removal of offset and gain.
+    """Any of our three kinds of network goes with the shipped ones of the other two.
+
+    ``untouched`` hands the paper's CNN its frames without our removal of offset and gain.
     """
     model = _working(path)
     rate, length = model.card.sample_rate, model.card.frame_length
     if model.card.kind == "matrix":
         return Method(partial(matrix_network, model, untouched), "frame", rate, length, model)
-    if model.card.kind == "speech":
-        model, detector = _working(runtime.SHIPPED), model
-    else:
-        detector = _working(runtime.SHIPPED_DETECTOR)
-    return Method(partial(evidence_network, model), context, rate, length, model, detector)
+    own = {model.card.kind: model}
+    network = own.get("evidence") or _working(runtime.SHIPPED)
+    detector = own.get("speech") or _working(runtime.SHIPPED_DETECTOR)
+    evidence = partial(evidence_network, network)
+    return Method(evidence, context, rate, length, network, detector, own.get("talkers"))
 
 
 def resolve(method: Choice, context: Context) -> Method:

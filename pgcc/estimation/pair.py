@@ -7,6 +7,7 @@ from pgcc.diagnostics.pair import PairDiagnostics
 from pgcc.estimation.analysis import Analysis, Options
 from pgcc.estimation.methods import Method
 from pgcc.estimation.observation import Observation
+from pgcc.estimation.one_talker import OneTalker
 from pgcc.evidence.scorer import Frames, LagAxis, Scorer
 from pgcc.geometry.angles import AngleScale
 from pgcc.geometry.limits import require_within_frame, search_limit
@@ -60,8 +61,9 @@ def pair_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analy
     return Analysis(
         observer=PairObserver(method, scorer, grid, diagnostics),
         framer=Framer(mics, sample_rate, method.sample_rate, method.frame_length, spare_ok=True),
-        motion=motion,
-        readout=DelayReadout(scale, grid, motion.prior, method.context),
+        follower=OneTalker(
+            motion, DelayReadout(scale, grid, motion.prior, method.context), options
+        ),
         diagnostics=diagnostics,
         options=options,
         longest_lag=limit,

@@ -12,6 +12,7 @@ METADATA_KEY = "pgcc"  # where the card lies in an ONNX file
 _SIZES = {
     "evidence": ([16_000], [1024]),
     "speech": ([16_000], [1024]),
+    "talkers": ([16_000], [1024]),
     "matrix": (range(8000, 192_001), range(64, 16_385)),
 }
 
@@ -26,7 +27,7 @@ class ModelCard:
     the kind ``speech`` reads `pgcc.speech.features` and says when someone talks. One of the kind
     ``matrix`` reads the paper's feature matrix and gives a delay."""
 
-    kind: Literal["evidence", "speech", "matrix"]
+    kind: Literal["evidence", "speech", "talkers", "matrix"]
     sample_rate: int
     frame_length: int
     spacing_range_m: tuple[float, float]

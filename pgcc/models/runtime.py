@@ -12,7 +12,9 @@ from pgcc.models.card import METADATA_KEY, ModelCard
 
 SHIPPED = Path(__file__).parent.with_name("weights.onnx")
 SHIPPED_DETECTOR = SHIPPED.with_name("speech.onnx")
+SHIPPED_TALKERS = SHIPPED.with_name("talkers.onnx")
 _SHIPPED_NAMES = {
+    SHIPPED_TALKERS.resolve(): "the shipped talker network",
     SHIPPED.resolve(): "the shipped network",
     SHIPPED_DETECTOR.resolve(): "the shipped speech detector",
 }

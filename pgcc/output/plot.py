@@ -1,6 +1,8 @@
 """Pictures of a result over time, by itself or on its evidence."""
 
 import os
+from collections.abc import Mapping
+from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,7 +10,7 @@ import numpy as np
 
 from pgcc._types import Array
 from pgcc.errors import require
-from pgcc.results import Series, Track
+from pgcc.results import Series, Talkers, Track
 
 if TYPE_CHECKING:  # matplotlib is imported late, as it is slow to load
     from matplotlib.axes import Axes
@@ -16,6 +18,7 @@ if TYPE_CHECKING:  # matplotlib is imported late, as it is slow to load
 
 FORMATS = (".png", ".svg", ".pdf", ".jpg")
 _LABELS = {"tdoa_ms": "delay (ms)", "azimuth_deg": "azimuth (degrees)"}
+_COLOURS = ("#e8590c", "#2b8a3e", "#c2255c", "#7048e8", "#f2b705", "#495057")  # none is blue
 _SIZE_INCHES = (9, 3.6)
 _DPI = 120
 _MOST_COLUMNS = 2048
@@ -44,10 +47,12 @@ def _new_figure(*, to_show: bool) -> "Figure":
 
 def _draw_answers(series: Series, axes: "Axes") -> None:
     shown = slice(None, None, len(series) // _MOST_POINTS + 1)
-    answers = series.columns()[series.ANSWER]
-    axes.plot(
-        series.time_s[shown], answers[shown], ".", color="#e8590c", markersize=4, label="estimate"
-    )
+    parts: Mapping[str, Series] = {"estimate": series}
+    if isinstance(series, Talkers):
+        parts = {f"talker {number}": own for number, own in series.by_talker().items()}
+    for (label, part), colour in zip(parts.items(), cycle(_COLOURS)):
+        answers = part.columns()[part.ANSWER]
+        axes.plot(part.time_s[shown], answers[shown], ".", color=colour, markersize=4, label=label)
     axes.set(xlabel="time (s)", ylabel=_LABELS[series.ANSWER])
 
 
@@ -104,6 +109,7 @@ class Picture:
             vmax=brightest,
         )
         _draw_answers(series, axes)
-        figure.legend(loc="outside upper right", frameon=False)
+        if axes.lines:
+            figure.legend(handles=axes.lines[:6], loc="outside upper right", ncols=6, frameon=False)
         figure.colorbar(image, label="evidence (log-likelihood)")
         figure.savefig(self.path, dpi=_DPI)

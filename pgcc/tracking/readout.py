@@ -74,12 +74,18 @@ class DirectionReadout:
         if self._shape.mirror is not None:
             posterior = self._peaks_side(posterior)
         azimuth, width = self._azimuth(posterior.sum(axis=1))
-        by_layer = posterior.sum(axis=2)
-        elevation = self._elevation(by_layer)
-        std, mirror = np.hypot(width, _LEAST_SPREAD_DEG), np.full(len(azimuth), np.nan)
-        if self._shape.mirror is None:
+        std = np.hypot(width, _LEAST_SPREAD_DEG)
+        if self._shape.mirror is None:  # else the mirror image would pass for a rival
             std = np.maximum(std, AZIMUTH_STEP_DEG * belief.least_spread)
-        else:
+        active = active & (width < _UNINFORMATIVE_DEG)
+        return self.bearings(time_s, azimuth, std, posterior.sum(axis=2), active)
+
+    def bearings(
+        self, time_s: Array, azimuth: Array, std: Array, by_layer: Array, active: Array
+    ) -> Bearings:
+        """With the elevation from each row's posterior over the layers, and any mirror image."""
+        elevation, mirror = self._elevation(by_layer), np.full(len(azimuth), np.nan)
+        if self._shape.mirror is not None:
             answer, other = self._ordered(unit_vectors(azimuth, elevation))
             (azimuth, elevation), (mirror, _) = angles_deg(answer), angles_deg(other)
             if self._shape.kind == "line":
@@ -90,7 +96,7 @@ class DirectionReadout:
             elevation_deg=np.where(self._tells_elevation(by_layer), elevation, np.nan),
             std_deg=std,
             mirror_deg=mirror,
-            active=active & (width < _UNINFORMATIVE_DEG),
+            active=active,
             has_mirror=self._shape.mirror is not None,
             half_plane_deg=self._half_plane_deg,
         )

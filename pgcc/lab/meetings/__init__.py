@@ -1,0 +1,1 @@
+"""Scenes with several talkers, and talkers who walk, round an array."""

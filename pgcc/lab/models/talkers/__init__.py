@@ -1,0 +1,1 @@
+"""The talker network and its training."""

@@ -1,0 +1,1 @@
+"""Several talkers at once: who is heard in each frame, and from where."""
