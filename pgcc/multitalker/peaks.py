@@ -13,7 +13,7 @@ PAST, FUTURE = 31, 15  # the frames on either side that bear on an answer
 MOST_TALKERS = 4
 CELL_AZIMUTH_DEG = CELL_DEG * np.arange(CELLS) + AZIMUTH_STEP_DEG / 2
 _APART = 3  # cells
-_FAINTEST = -2  # log-odds
+_FAINTEST = -3  # log-odds
 
 
 class Peak(NamedTuple):
