@@ -27,8 +27,8 @@ stages:
       deps: [
         data/corpus, "data/plan/scenes/${key}.json",
         stages/common, stages/simulate,
-        pgcc/lab/common, pgcc/lab/data, pgcc/lab/parallel, pgcc/lab/rooms, pgcc/lab/scenarios,
-        pgcc/lab/simulation, pgcc/geometry, pgcc/io
+        pgcc/lab/common, pgcc/lab/data, pgcc/lab/meetings, pgcc/lab/parallel, pgcc/lab/rooms,
+        pgcc/lab/scenarios, pgcc/lab/simulation, pgcc/geometry, pgcc/io
         ]
       outs: ["data/scenes/test/${key}.h5"]
 
@@ -102,6 +102,33 @@ stages:
       ]
     outs: [data/models/speech]
 
+  # The talker network: random meetings as the shipped networks hear them, training.
+  examples:
+    cmd: python -m stages.examples
+    params: [seed, recorded.sounds, "profiles.${profile}.examples"]
+    deps: [
+      data/corpus, data/plan/sounds, pgcc/weights.onnx,
+      stages/common, stages/examples,
+      pgcc/lab/augmentation, pgcc/lab/common, pgcc/lab/data, pgcc/lab/examples, pgcc/lab/meetings,
+      pgcc/lab/parallel, pgcc/lab/rooms,
+      pgcc/diagnostics, pgcc/estimation, pgcc/evidence, pgcc/features, pgcc/geometry, pgcc/io,
+      pgcc/models, pgcc/multitalker, pgcc/results, pgcc/speech, pgcc/tracking
+      ]
+    outs: [data/examples.h5]
+
+  train_talkers:
+    cmd: python -m stages.train_talkers
+    params: [seed, talkers, trainer, "profiles.${profile}.talkers"]
+    deps: [
+      data/corpus, data/examples.h5,
+      stages/common, stages/train_talkers,
+      pgcc/lab/augmentation, pgcc/lab/common, pgcc/lab/data, pgcc/lab/examples,
+      pgcc/lab/models/evidence, pgcc/lab/models/talkers, pgcc/lab/parallel, pgcc/lab/rooms,
+      pgcc/lab/training,
+      pgcc/estimation, pgcc/evidence, pgcc/features, pgcc/geometry, pgcc/models, pgcc/multitalker
+      ]
+    outs: [data/models/talkers]
+
   # Our network, trained further on the team's own data. Unless adapt.start is set, it does nothing.
   adapt:
     cmd: python -m stages.adapt
@@ -111,9 +138,9 @@ stages:
       pgcc/lab/adaptation, pgcc/lab/augmentation, pgcc/lab/common, pgcc/lab/data,
       pgcc/lab/evaluation, pgcc/lab/models/evidence, pgcc/lab/parallel, pgcc/lab/rooms,
       pgcc/lab/scenarios, pgcc/lab/selection, pgcc/lab/simulation, pgcc/lab/training,
-      pgcc/api.py, pgcc/results.py, pgcc/diagnostics, pgcc/estimation, pgcc/evidence,
-      pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/speech,
-      pgcc/tracking
+      pgcc/api.py, pgcc/results, pgcc/diagnostics, pgcc/estimation, pgcc/evidence,
+      pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/multitalker,
+      pgcc/speech, pgcc/tracking
       ]
     outs: [data/models/adapted]
 
@@ -136,11 +163,11 @@ stages:
         data/corpus, "data/scenes/test/${key}.h5", "data/selected/scenarios/${key}.json",
         stages/common, stages/evaluate,
         pgcc/lab/common, pgcc/lab/data, pgcc/lab/estimators.py, pgcc/lab/evaluation,
-        pgcc/lab/parallel, pgcc/lab/rooms, pgcc/lab/scenarios, pgcc/lab/selection,
-        pgcc/lab/simulation,
-        pgcc/api.py, pgcc/results.py, pgcc/diagnostics, pgcc/estimation, pgcc/evidence,
-        pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/speech,
-      pgcc/tracking
+        pgcc/lab/meetings, pgcc/lab/parallel, pgcc/lab/rooms, pgcc/lab/scenarios,
+        pgcc/lab/selection, pgcc/lab/simulation,
+        pgcc/api.py, pgcc/results, pgcc/diagnostics, pgcc/estimation, pgcc/evidence,
+        pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/multitalker,
+        pgcc/speech, pgcc/tracking
         ]
       outs: ["data/scores/scenarios/${key}.json"]
 
@@ -154,9 +181,9 @@ stages:
         stages/common, stages/score,
         pgcc/lab/common, pgcc/lab/estimators.py, pgcc/lab/evaluation, pgcc/lab/parallel,
         pgcc/lab/selection,
-        pgcc/api.py, pgcc/results.py, pgcc/diagnostics, pgcc/estimation, pgcc/evidence,
-        pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/speech,
-      pgcc/tracking
+        pgcc/api.py, pgcc/results, pgcc/diagnostics, pgcc/estimation, pgcc/evidence,
+        pgcc/features, pgcc/geometry, pgcc/io, pgcc/labelled, pgcc/models, pgcc/multitalker,
+        pgcc/speech, pgcc/tracking
         ]
       outs: ["data/scores/recordings/${key}.json"]
 

@@ -87,6 +87,10 @@ evidence:
 speech:
   learning_rate: 0.004
 
+# The talker network, which trains on random meetings as the shipped networks hear them.
+talkers:
+  learning_rate: 0.006
+
 # Train our network further on your own device's data; docs/adapting.md has the formats.
 adapt:
   start: null # shipped, or an .onnx file; null adapts nothing
@@ -139,6 +143,49 @@ scenarios:
     rt60_s: [0.2, 0.6, 0.8]
     snr_db: [0, 10, 30]
     utterances: 40
+  # In the room `random`, `talkers` is scored beside `locate`; `utterances` counts scenes.
+  one_talker:
+    room: random
+    ring: {microphones: 6, diameter_m: 0.09}
+    talker: still
+    rt60_s: [0.3, 0.7]
+    snr_db: [20, 5]
+    utterances: 20
+  walker:
+    room: random
+    ring: {microphones: 6, diameter_m: 0.09}
+    talker: walk
+    rt60_s: [0.3, 0.7]
+    snr_db: [20, 5]
+    utterances: 20
+  turns:
+    room: random
+    ring: {microphones: 6, diameter_m: 0.09}
+    talker: change
+    rt60_s: [0.3, 0.7]
+    snr_db: [20, 5]
+    utterances: 10
+  two_talkers:
+    room: random
+    ring: {microphones: 6, diameter_m: 0.09}
+    talker: two
+    rt60_s: [0.3, 0.7]
+    snr_db: [20, 5]
+    utterances: 20
+  two_at_a_triangle:
+    room: random
+    ring: {microphones: 3, diameter_m: 0.231} # sides of 20 cm
+    talker: two
+    rt60_s: [0.3, 0.7]
+    snr_db: [20, 5]
+    utterances: 20
+  meeting:
+    room: random
+    ring: {microphones: 6, diameter_m: 0.09}
+    talker: meeting
+    rt60_s: [0.3, 0.7]
+    snr_db: [20, 5]
+    utterances: 3
 
 profiles:
   ci:
@@ -148,6 +195,8 @@ profiles:
     bank: {spacings: 4, rooms: 8}
     evidence: {epochs: 1, steps: 8}
     speech: {epochs: 1, steps: 2}
+    examples: {train: 4, validation: 2}
+    talkers: {epochs: 1, steps: 2}
     scenarios: [noise, reverb, reverb_noise, matrix_size]
     limits: # [lowest, highest] of the means over Tables 1 to 3, for `make validate`
       rmse_ms: {gcc-phat: [0.1, 0.6]}
@@ -159,6 +208,8 @@ profiles:
     bank: {spacings: 24, rooms: 24}
     evidence: {epochs: 3, steps: 100}
     speech: {epochs: 2, steps: 50}
+    examples: {train: 24, validation: 4}
+    talkers: {epochs: 2, steps: 15}
     scenarios: [noise, reverb, reverb_noise, matrix_size]
     limits:
       rmse_ms: {gcc-phat: [0.229, 0.381]} # the paper's, within 25 %
@@ -170,7 +221,10 @@ profiles:
     bank: {spacings: 128, rooms: 80}
     evidence: {epochs: 56, steps: 1000}
     speech: {epochs: 30, steps: 500}
-    scenarios: [noise, reverb, reverb_noise, matrix_size, talker_change, walking, spacings, real_noise, measured_rooms, ngcc, square_array, circle_array]
+    examples: {train: 2800, validation: 60}
+    talkers: {epochs: 18, steps: 500}
+    scenarios: [noise, reverb, reverb_noise, matrix_size, talker_change, walking, spacings, real_noise, measured_rooms, ngcc, square_array, circle_array,
+      one_talker, walker, turns, two_talkers, two_at_a_triangle, meeting]
     limits:
       rmse_ms: {gcc-phat: [0.274, 0.335]} # within 10 %
       ratio: {pgcc-cnn: [0, 0.72], pgcc-frame: [0, 0.66], pgcc-causal: [0, 0.3], pgcc-offline: [0, 0.1]}

@@ -14,7 +14,7 @@ USUAL = {
     "epoch": training.epoch,
     "idle": pipeline.idle,
 }
-ROWS = USUAL | {"memory": command.memory, "scale": pipeline.scale}
+ROWS = USUAL | {"memory": command.memory, "meeting": command.meeting, "scale": pipeline.scale}
 
 if __name__ == "__main__":
     names = sys.argv[1:] or list(USUAL)

@@ -2,7 +2,7 @@
 
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -22,10 +22,10 @@ for block in soundfile.blocks(sys.argv[1], 1 << 18, dtype="float32"):
 
 
 @contextmanager
-def _wav(seconds: int, rate: int) -> Iterator[Path]:
-    audio = recording(min(seconds, 60), rate)
+def _wav(seconds: int, rate: int, lags: Sequence[int] = (3, 0)) -> Iterator[Path]:
+    audio = recording(min(seconds, 60), rate, lags)
     with tempfile.TemporaryDirectory() as folder:
-        with soundfile.SoundFile(path := Path(folder, "talk.wav"), "w", rate, 2) as file:
+        with soundfile.SoundFile(path := Path(folder, "talk.wav"), "w", rate, len(lags)) as file:
             for _ in range(max(seconds // 60, 1)):
                 file.write(audio)
         yield path
@@ -72,3 +72,12 @@ def memory() -> Iterator[str]:
                 500,
                 "MB",
             )
+
+
+def meeting() -> Iterator[str]:
+    mics = ["--mic", "0,0", "--mic", "0.07,0", "--mic", "0,0.07"]
+    with _wav(36_000, 16_000, (3, 0, 3)) as path:
+        outputs = ["--rttm", path.with_suffix(".rttm"), "--plot", path.with_suffix(".png")]
+        seconds, megabytes = run([ESTIMATE[0], "talkers", path, *mics, "--summary", *outputs])
+    work = f"`talkers`: summary, RTTM and plot of 10 h from three microphones ({seconds:.0f} s)"
+    yield row(work, megabytes, "the limit", 500, "MB")

@@ -66,8 +66,10 @@ def locate() -> Iterator[str]:
     mics_m = 0.045 * np.stack([np.cos(turn), np.sin(turn)], axis=1)
     for seconds, repeats in ((3, 9), (60, 1)):
         audio = recording(seconds, RATE, (0, 1, 3, 4, 3, 1))
-        with threadpool_limits(1):
-            (ours,) = medians(
-                partial(pgcc.locate, audio, sample_rate=RATE, mics_m=mics_m), repeats=repeats
-            )
-        yield row(f"`locate`, six microphones, {seconds} s", ours, "real time", seconds, "s")
+        for call in (pgcc.locate, pgcc.talkers):
+            with threadpool_limits(1):
+                (ours,) = medians(
+                    partial(call, audio, sample_rate=RATE, mics_m=mics_m), repeats=repeats
+                )
+            work = f"`{call.__name__}`, six microphones, {seconds} s"
+            yield row(work, ours, "real time", seconds, "s")

@@ -44,6 +44,15 @@ def _ours(method: Method, heard: Heard) -> Answers:
     return Answers(track.active, track)
 
 
+def _several(method: Method, heard: Heard) -> Answers:
+    """Whether `talkers` hears anyone. It takes a pair for a line."""
+    with warnings.catch_warnings(action="ignore", category=pgcc.SignalWarning):
+        found = pgcc.talkers(
+            heard.audio, sample_rate=SAMPLE_RATE, mics_m=heard.mics_m, method=method
+        )
+    return Answers(np.isin(np.arange(len(heard.spoken)), found.time_s // found.frame_s))
+
+
 def _silero(path: Path) -> Callable[[Heard], Answers]:
     """Silero VAD on the first channel, at its default threshold of one half."""
     session = runtime.session(path.read_bytes())
@@ -128,6 +137,7 @@ def main() -> None:
         f"pgcc-{context}": partial(_ours, from_model(options.model, context))
         for context in CONTEXTS
     }
+    methods["talkers, offline"] = partial(_several, from_model(options.model, "offline"))
     methods |= {"Silero VAD": _silero(options.silero)} if options.silero else {}
     print(
         f"| Input | Recordings | Frames | {' | '.join(methods)} |\n{'|---' * (len(methods) + 3)}|"

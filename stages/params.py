@@ -16,7 +16,7 @@ from pgcc.lab.adaptation.sources import Adapt
 from pgcc.lab.common.settings import Distinct, FileName, Ordered, Seed, Settings
 from pgcc.lab.rooms import placement
 from pgcc.lab.rooms.room import Ring, Room
-from pgcc.lab.scenarios.settings import RECORDED, Scenario
+from pgcc.lab.scenarios.settings import RANDOM, RECORDED, Scenario
 from pgcc.lab.simulation.settings import Signal, TrainingConditions
 from pgcc.lab.training.settings import Trainer
 from stages.bank.settings import BankSize
@@ -24,6 +24,7 @@ from stages.common import paths
 from stages.common.settings import StageSettings, about
 from stages.compute import Compute
 from stages.download.settings import CorpusSource, Split
+from stages.examples.settings import ExampleCounts
 from stages.features.settings import Features
 from stages.publish.settings import Mlflow
 from stages.select_models.settings import Evaluate
@@ -31,6 +32,7 @@ from stages.simulate_training.settings import SimulateSize
 from stages.train.settings import Network, Train, TrainSize
 from stages.train_evidence.settings import Evidence, EvidenceSize
 from stages.train_speech.settings import Speech, SpeechSize
+from stages.train_talkers.settings import Talkers, TalkersSize
 
 _NOT_IN_NAMES = "/\\':@"
 _LONGEST_NAME = 100  # bytes
@@ -65,6 +67,8 @@ class Profile(Settings):
     bank: BankSize
     evidence: EvidenceSize
     speech: SpeechSize
+    examples: ExampleCounts
+    talkers: TalkersSize
     scenarios: Annotated[tuple[str, ...], Distinct]
     limits: dict[Literal["rmse_ms", "ratio"], dict[str, Annotated[tuple[float, float], Ordered]]]
 
@@ -83,6 +87,7 @@ class Params(StageSettings):
     train: Train
     evidence: Evidence
     speech: Speech
+    talkers: Talkers
     adapt: Adapt = Adapt()
     trainer: Trainer
     evaluate: Evaluate
@@ -128,7 +133,7 @@ def _check_references(params: Params) -> None:
     for name in params.sizes.scenarios:
         _known(f"profiles.{params.profile}.scenarios", name, [*params.scenarios])
     for name, scenario in params.scenarios.items():
-        _known(f"scenarios.{name}.room", scenario.room, [*params.rooms, RECORDED])
+        _known(f"scenarios.{name}.room", scenario.room, [*params.rooms, RECORDED, RANDOM])
     for name, network in params.networks.items():
         _known(f"networks.{name}.features", network.features, [*params.features.betas])
         for wanted in network.scenarios or ():
@@ -136,7 +141,9 @@ def _check_references(params: Params) -> None:
 
 
 def _check_names(params: Params) -> None:
-    taken = {paths.EVIDENCE, paths.SPEECH, paths.ADAPTED}
+    taken = {paths.EVIDENCE, paths.SPEECH, paths.TALKERS, paths.ADAPTED}
+    with about("rooms"):
+        require(RANDOM not in params.rooms, f"the name {RANDOM} is taken")
     with about("networks"):
         for name in params.networks:
             require(name not in taken, f"the name {name} is taken")
@@ -178,7 +185,7 @@ def _check_geometry(params: Params) -> None:
     layouts: list[tuple[str, float | Ring]] = [("train", params.signal.spacing_m)]
     for scenario in params.profile_scenarios.values():
         arrays = [scenario.ring] if scenario.ring else scenario.spacing_m or ()
-        layouts += [(scenario.room, layout) for layout in arrays]
+        layouts += [(scenario.room, layout) for layout in arrays if scenario.room != RANDOM]
     for name, layout in dict.fromkeys(layouts):
         with about(f"rooms.{name}.array_m"):
             placement.microphones(params.rooms[name], layout)

@@ -12,7 +12,7 @@ from pgcc.lab.adaptation.sources import SHIPPED, input_files
 from pgcc.lab.data.corpus import audio_files
 from pgcc.lab.fingerprints import Fingerprints
 from pgcc.lab.scenarios import measured
-from pgcc.lab.scenarios.settings import RECORDED, Scenario, Setup
+from pgcc.lab.scenarios.settings import RANDOM, RECORDED, Scenario, Setup
 from pgcc.labelled.folder import ARRAY_FILE, LABELS_FILE, read_folder
 from pgcc.models import runtime
 from stages.common import paths
@@ -72,6 +72,8 @@ def _each_file(files: list[Path], hashes: Fingerprints) -> dict[str, list[str]]:
 def _simulation(params: Params, scenario: Scenario, hashes: Fingerprints) -> dict[str, Any]:
     setup = scenario.model_dump(mode="json", include=set(Setup.model_fields))
     settings = {"seed": params.seed, "setup": setup}
+    if scenario.room == RANDOM:
+        return settings | {"room": None}
     if scenario.room != RECORDED:
         return settings | {"room": params.rooms[scenario.room].model_dump(mode="json")}
     folder = params.recorded.rooms
@@ -111,8 +113,7 @@ def _adaptation(params: Params, hashes: Fingerprints) -> dict[str, Any] | None:
         digests = [_model(start, hashes)]
         require(
             runtime.load(start).card.kind == "evidence",
-            f"{start} is a speech detector or a network of the paper's kind; "
-            "only our own can be adapted",
+            f"{start} is another kind of model; only our own pair network can be adapted",
         )
     with about("adapt"):
         digests += [hashes.of(folder, files) for folder, files in input_files(params.adapt)]

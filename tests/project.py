@@ -39,6 +39,7 @@ DATA = (
     "data/scenes/**/*",
     "data/features/*",
     "data/bank.h5",
+    "data/examples.h5",
     "data/scores/*/*",
 )
 REMOVED = object()

@@ -95,7 +95,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
         "metavar": "M_PER_S",
         "help": "default: %(default)g",
     },
-    "--summary": {"action": "store_true", "help": "one answer for each recording"},
+    "--summary": {"action": "store_true", "help": "one answer for each recording or talker"},
     "--json": {"action": "store_true", "help": "JSON in place of CSV"},
     "--plot": {"type": Path, "metavar": "PNG", "help": "draw the evidence and the track"},
     "--rttm": {"type": Path, "metavar": "RTTM", "help": "write who spoke when to this file"},
@@ -104,6 +104,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
         "action": "store_false",
         "help": "give the best guess in inactive frames too",
     },
+    "--talkers": {"action": "store_true", "help": "rate talkers in place of locate"},
     "--play": {
         "type": Path,
         "metavar": "SPEECH",
@@ -127,7 +128,7 @@ _COMMANDS = {
     "locate": ("the direction at an array of microphones", "--mic --array", _ON_AUDIO),
     "talkers": ("several talkers at an array", "--mic --array", f"{_ON_AUDIO} --rttm"),
     "arrays": ("list the presets for --array", "", "preset --json"),
-    "score": ("rate a method on a labelled folder", "", f"{_ON_FOLDER} --method"),
+    "score": ("rate a method on a labelled folder", "", f"{_ON_FOLDER} --method --talkers"),
     "calibrate": ("make an array file from a labelled folder", "", f"{_ON_FOLDER} --output"),
 }
 

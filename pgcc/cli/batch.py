@@ -14,7 +14,7 @@ from pgcc.cli.workers import in_order
 from pgcc.errors import InputError, cause_of, require
 from pgcc.geometry.pair import SAMPLE_RATE
 from pgcc.io.audio import open_recording
-from pgcc.output.tables import Table, rows_of
+from pgcc.output.tables import Table, names_of, rows_of
 from pgcc.results import Series
 
 _MOST_NAMED = 5  # of the bad files, in the last line
@@ -67,7 +67,7 @@ def run(files: list[str], options: Namespace) -> None:
         "--plot draws one recording, and this is a batch; give one file, "
         "or --side-by-side if the files are the channels of one",
     )
-    new_analysis(options, SAMPLE_RATE)  # refuses bad settings once, and not for every file
+    analysis = new_analysis(options, SAMPLE_RATE)  # refuses bad settings once, not for every file
     crashed = _Outcome(error="the process that read it crashed or ran out of memory")
     settings = Namespace(**vars(options) | {"files": None})  # sent along with every file
     turns, failed = TurnsFile(options, files) if options.rttm else None, []
@@ -86,5 +86,7 @@ def run(files: list[str], options: Namespace) -> None:
             progress.advance(1)
             if outcome.error:
                 failed.append(file)
+        if len(failed) < len(files):
+            table.head_if_empty(["file", *names_of(analysis.flush(), summary=options.summary)])
     names = ", ".join(failed[:_MOST_NAMED]) + ", ..." * (len(failed) > _MOST_NAMED)
     require(not failed, f"{len(failed)} of {len(files)} files failed: {names}")

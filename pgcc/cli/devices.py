@@ -4,18 +4,23 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import reduce
+from operator import add
 from pathlib import Path
 
 import numpy as np
 
+from pgcc.api import locate, talkers
 from pgcc.calibration.calibrate import calibrate
 from pgcc.calibration.fitting import Fit
 from pgcc.cli.arguments import NAME
 from pgcc.errors import WarningLog, require
 from pgcc.geometry.array_file import array_path, load_array, presets, to_toml
 from pgcc.labelled.folder import read_folder
-from pgcc.labelled.scoring import CLOSE_DEG, complaints, locate_recording, overall, score_recording
+from pgcc.labelled.scoring import CLOSE_DEG, Sums, answers_to, complaints, score_recording
+from pgcc.labelled.talker_scoring import score_talkers
 from pgcc.output import tables
+from pgcc.results import Talkers
 
 _MADE_BY = f"# Made by {NAME} calibrate."
 _SHORTEST_S = 0.064
@@ -51,17 +56,22 @@ def run_score(options: Namespace) -> None:
         speed_of_sound=options.speed_of_sound,
         play=options.play,
     )
-    scores, log = {}, WarningLog()
+    scores: dict[str, Sums] = {}
+    method, log = options.method or "pgcc-offline", WarningLog()
     for recording in folder:
         require(
             len(recording.audio) >= _SHORTEST_S * recording.sample_rate,
             f"{recording.name} is shorter than a frame; for impulse responses, give --play SPEECH",
         )
-        found = locate_recording(recording, options.method or "pgcc-offline")
-        scores[recording.name] = score_recording(recording, found)
+        found = answers_to(recording, talkers if options.talkers else locate, method)
+        scores[recording.name] = (
+            score_talkers(recording, found)
+            if isinstance(found, Talkers)
+            else score_recording(recording, found)
+        )
         log.extend(f"{recording.name}: {message}" for message in complaints(found))
     by_file = {name: score.figures() for name, score in scores.items()}
-    total = overall(scores.values()).figures()
+    total = reduce(add, scores.values()).figures()
     tables.write_by_file(by_file, total, sys.stdout, as_json=options.json)
 
 

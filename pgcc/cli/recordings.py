@@ -15,7 +15,7 @@ from pgcc.cli.turns import TurnsFile
 from pgcc.io.audio import Recording, open_recording
 from pgcc.io.files import STANDARD_INPUT
 from pgcc.output.plot import Picture
-from pgcc.output.tables import Form, Table, rows_of
+from pgcc.output.tables import Form, Table, names_of, rows_of
 from pgcc.results import Series
 
 
@@ -75,5 +75,7 @@ def _run_one(options: Namespace, is_stopped: Callable[[], bool], *, live: bool) 
                 turns.add(whole, options.files[0])
             if picture:
                 picture.save(whole, analysis.grid, analysis.frame_s)
+        if not job.error:
+            table.head_if_empty(names_of(analysis.flush(), summary=options.summary))
     if job.error:
         raise job.error

@@ -18,11 +18,12 @@ from pgcc.estimation.one_talker import OneTalker
 from pgcc.evidence.gcc import gcc_phat
 from pgcc.evidence.pair_set import PairSet
 from pgcc.evidence.scorer import Frames
+from pgcc.evidence.votes import voting_for
 from pgcc.geometry.directions import Directions, directions_for
 from pgcc.geometry.limits import require_within_frame, search_limit
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import Pair
-from pgcc.geometry.pairing import choose_pairs
+from pgcc.geometry.pairing import Pairs, choose_pairs
 from pgcc.io.framing import Framer
 from pgcc.results import Bearings
 from pgcc.tracking.motion import direction_motion
@@ -40,9 +41,9 @@ class ArrayObserver:
         directions: Directions,
         pairs: dict[tuple[int, int], Pair],
         diagnostics: ArrayDiagnostics,
-        with_alone: bool = False,
+        in_detail: bool = False,
     ) -> None:
-        self._with_alone = with_alone
+        self._in_detail = in_detail
         self._method, self._directions, self._pairs = method, directions, pairs
         self._diagnostics = diagnostics
         self._detector = method.new_detector()
@@ -61,16 +62,27 @@ class ArrayObserver:
         if len(live := np.flatnonzero(~left_out)) < 2:
             nothing = np.zeros((count, *self._directions.prior.shape), np.float32)
             speech = self._speech([Frames(frames[:, :2], self._method.sample_rate)], [0] * count)
-            faults, alone = np.full(count, Fault.SILENT), nothing if self._with_alone else None
-            return Observation(nothing, np.zeros(count), faults, speech=speech, alone=alone)
+            seen = Observation(nothing, np.zeros(count), np.full(count, Fault.SILENT), None, speech)
+            return self._detailed(seen, nothing, frames, ((0, 1),), np.zeros((count, 1), bool))
         pair_set = self._pair_set(tuple(live.tolist()))
         evidence = pair_set.score(self._diagnostics.by_pair(frames, pair_set.pairs))
         usable, faults = self._diagnostics.check(evidence)
         scores = evidence.alone if context == "frame" else evidence.to_add
         on_grid = pair_set.fusion.fuse(scores, usable, context)
         speech = self._speech(evidence.frames, usable.argmax(axis=1).tolist())
-        alone = pair_set.fusion.fuse(evidence.alone, usable, context) if self._with_alone else None
-        return Observation(on_grid, evidence.presence(usable), faults, speech=speech, alone=alone)
+        seen = Observation(on_grid, evidence.presence(usable), faults, speech=speech)
+        if not self._in_detail:
+            return seen
+        alone = pair_set.fusion.fuse(evidence.alone, usable, context)
+        return self._detailed(seen, alone, frames, pair_set.pairs, usable)
+
+    def _detailed(
+        self, seen: Observation, alone: Array, frames: Array, pairs: Pairs, usable: Array
+    ) -> Observation:
+        if not self._in_detail:
+            return seen
+        votes, cells = voting_for(self._directions, pairs).cells(frames, usable)
+        return replace(seen, alone=alone, votes=votes, cells=cells)
 
     def _speech(self, by_pair: list[Frames], chosen: list[int]) -> Array | None:
         """The detector listens to one pair in each frame."""
@@ -136,7 +148,7 @@ def analysis_with(
     sample_rate: float,
     options: Options,
     *,
-    with_alone: bool = False,
+    in_detail: bool = False,
 ) -> Analysis[B]:
     method = options.method
     directions = directions_for(mics, options.speed_of_sound, method.sample_rate)
@@ -149,7 +161,7 @@ def analysis_with(
     )
     return Analysis(
         framer=Framer(mics, sample_rate, method.sample_rate, method.frame_length, spare_ok=False),
-        observer=ArrayObserver(method, directions, pairs, diagnostics, with_alone),
+        observer=ArrayObserver(method, directions, pairs, diagnostics, in_detail),
         follower=follower(directions, options),
         diagnostics=diagnostics,
         options=options,

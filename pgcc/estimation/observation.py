@@ -15,7 +15,10 @@ class Observation:
     faults: Array  # (frames,): each one's `Fault`
     lag: Array | None = None  # (frames,): the answer, from an estimator that gives its own
     speech: Array | None = None  # what a `SpeechDetector` says, if the method has one
-    alone: Array | None = None  # like ``scores``, given each frame and no other; if asked for
+    # For telling talkers apart: each frame's log-likelihoods by itself, and what `Voting` gives.
+    alone: Array | None = None
+    votes: Array | None = None
+    cells: Array | None = None
 
     def __len__(self) -> int:
         return len(self.faults)

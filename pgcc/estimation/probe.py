@@ -8,9 +8,11 @@ from pgcc._types import Array
 from pgcc.errors import InputError, require
 from pgcc.evidence.network import evidence_network, matrix_network
 from pgcc.evidence.scorer import Frames
+from pgcc.evidence.votes import SECTORS
 from pgcc.geometry.pair import SPEED_OF_SOUND, Pair
 from pgcc.models.runtime import Model
-from pgcc.multitalker.maps import CELLS, FACTS, MAPS
+from pgcc.multitalker.maps import SHAPES
+from pgcc.multitalker.peaks import NO_FRAMES, OUTPUTS
 from pgcc.speech.detector import LOOK_AHEAD, SpeechDetector
 
 _PROBE_LAG = 2  # a small pair is quick to score
@@ -28,9 +30,9 @@ def _outputs(model: Model) -> list[tuple[Array, tuple[int, ...]]]:
     if card.kind == "speech":
         return [(SpeechDetector(model).push(frames.levelled, frames.span), (LOOK_AHEAD + 1,))]
     if card.kind == "talkers":
-        maps = audio.ravel()[: _FRAMES * MAPS * CELLS].reshape(1, _FRAMES, MAPS, CELLS)
-        outputs = model.run({"maps": maps, "facts": maps[:, :, 0, :FACTS].copy()})
-        return [(each[0], (3, CELLS)) for each in outputs]
+        inputs = {name: np.resize(noise**2, (1, _FRAMES, *each)) for name, each in SHAPES.items()}
+        *outputs, _ = model.run(inputs | {"earlier": NO_FRAMES})
+        return [(each[0], (OUTPUTS, SECTORS)) for each in outputs]
     pair = Pair(_PROBE_LAG * SPEED_OF_SOUND / card.sample_rate, sample_rate=card.sample_rate)
     if card.kind == "matrix":
         lag = matrix_network(model, False, pair, card.frame_length).score(frames).lag

@@ -1,6 +1,7 @@
 """From an array's observations to a row for each frame and talker."""
 
 from collections import deque
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,17 +10,20 @@ from pgcc.errors import require
 from pgcc.estimation.analysis import Analysis, Options, Step
 from pgcc.estimation.array import analysis_with
 from pgcc.estimation.observation import Observation
+from pgcc.estimation.speech_gate import SpeechGate
 from pgcc.geometry.directions import Directions
 from pgcc.geometry.mic_array import MicArray
 from pgcc.multitalker.elevation import Elevations
 from pgcc.multitalker.identities import NOBODY, Identities
 from pgcc.multitalker.maps import MapMaker
 from pgcc.multitalker.peaks import Peak, PeakFinder
+from pgcc.multitalker.smoothing import Rows, Smoothing
 from pgcc.results import Talkers
 from pgcc.tracking.activity import ActivityDetector
 from pgcc.tracking.readout import DirectionReadout
 
-_RULED_OUT = -100.0  # log-odds
+_LENIENCE = 2.0  # log-odds; the gate is only a veto here. Tuned on validation sounds
+_HINDSIGHT = 128  # frames that offline answers wait for a fault to show
 
 
 class SeveralTalkers:
@@ -28,42 +32,57 @@ class SeveralTalkers:
         self._options, context = options, options.method.context
         self._maker = MapMaker(directions)
         self._finder = PeakFinder(options.method.talker_network(), context)
-        self._healthy = ActivityDetector(context, speech=True)
-        self._identities = Identities(context)
-        self._elevations = Elevations(directions, self._maker.behind)
-        self._readout = DirectionReadout(directions)
+        self._gate, self._activity = SpeechGate(context), ActivityDetector(context, speech=True)
+        self._identities, self._smoothing = Identities(context), Smoothing(context)
+        self._elevations, self._readout = Elevations(directions), DirectionReadout(directions)
+        self._is_level = directions.mics.shape.kind == "level"
+        self._hindsight = _HINDSIGHT if context == "offline" else 0
+        self._peaks: list[list[Peak]] = []  # of the frames that the gate has yet to judge
         self._scores: deque[Array] = deque()  # of the frames that have no answer yet
 
     def no_answers(self) -> Talkers:
-        return self._answers([], 0)
+        return self._answers(Rows._make(np.empty((len(Rows._fields), 0))), [])
 
     def push(self, seen: Observation, first_frame: int, *, last: bool) -> Step[Talkers]:
-        if self._options.on_scores and len(seen):
-            self._options.on_scores(seen.scores)
-        self._scores.extend(seen.scores)
-        peaks = self._finder.push(*self._maker.inputs(seen), last=last)
-        healthy = self._healthy.push(np.ones(len(seen)), seen.faults, len(peaks), last=last)
-        peaks = [
-            own if is_healthy else [own[0]._replace(log_odds=_RULED_OUT)]
-            for own, is_healthy in zip(peaks, healthy, strict=True)
-        ]
-        named = self._identities.push(peaks, last=last)
-        active = sum(frame[0][0] != NOBODY for frame in named)
-        return Step(self._answers(named, first_frame), len(named), active)
+        if len(seen):
+            if self._options.on_scores:
+                self._options.on_scores(seen.scores)
+            self._scores.extend(seen.scores)
+            self._peaks += self._finder.push(self._maker.inputs(seen))
+        if last:
+            self._peaks += self._finder.flush()
+        named = self._identities.push(self._vetoed(seen, last=last), last=last)
+        rows = self._smoothing.push(named, last=last)
+        frames, which = np.unique(rows.frame, return_inverse=True)
+        scores = [self._scores.popleft() for _ in frames]
+        answers = self._answers(rows, [scores[each] for each in which])
+        return Step(answers, len(frames), len(np.unique(rows.frame[answers.active])))
 
-    def _answers(self, named: list[list[tuple[int, Peak]]], first_frame: int) -> Talkers:
-        rows, layers = [], []
-        for frame, heard in enumerate(named, first_frame):
-            scores = self._scores.popleft()
-            for talker, peak in heard:
-                rows.append((frame, talker, peak.azimuth_deg, peak.std_deg))
-                layers.append(self._elevations.push(talker, peak.azimuth_deg, scores))
-        frames, talkers, azimuth_deg, std_deg = np.reshape(rows, (-1, 4)).T
-        frame_s, by_layer = self._options.method.frame_s, np.reshape(layers, (-1, self.shape[0]))
+    def _vetoed(self, seen: Observation, *, last: bool) -> list[list[Peak]]:
+        """The next frames' peaks. One with a fault, or with no speech, keeps only a guess."""
+        bare = replace(seen, scores=seen.scores[:, :1, :1], alone=None, votes=None, cells=None)
+        gated = self._gate.push(bare, last=last)
+        count = max(len(self._peaks) - self._hindsight * (not last), 0)
+        allowed = self._activity.push(gated.presence + _LENIENCE, gated.faults, count, last=last)
+        peaks, self._peaks = self._peaks[:count], self._peaks[count:]
+        return [
+            own if is_allowed else [own[0]._replace(log_odds=-np.inf)]
+            for own, is_allowed in zip(peaks, allowed, strict=True)
+        ]
+
+    def _answers(self, rows: Rows, scores: list[Array]) -> Talkers:
+        """``scores`` are those of each row's frame."""
+        talker, frame_s = rows.talker.astype(int), self._options.method.frame_s
+        layers = list(map(self._elevations.push, talker.tolist(), rows.azimuth_deg, scores))
         bearings = self._readout.bearings(
-            (frames + 0.5) * frame_s, azimuth_deg, std_deg, by_layer, talkers != NOBODY
+            (rows.frame + 0.5) * frame_s,
+            rows.azimuth_deg,
+            rows.std_deg,
+            np.reshape(layers, (-1, self.shape[0])),
+            talker != NOBODY,
+            rows.elevation_deg.clip(0, 90) if self._is_level else None,
         )
-        return Talkers(**vars(bearings), talker=talkers.astype(int), frame_s=frame_s)
+        return Talkers(**vars(bearings), talker=talker, frame_s=frame_s)
 
 
 def talker_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analysis[Talkers]:
@@ -72,4 +91,4 @@ def talker_analysis(mics: MicArray, sample_rate: float, options: Options) -> Ana
         "several talkers are told apart by pgcc-offline, pgcc-causal or a model of their kind; "
         "with this method, use locate",
     )
-    return analysis_with(SeveralTalkers, mics, sample_rate, options, with_alone=True)
+    return analysis_with(SeveralTalkers, mics, sample_rate, options, in_detail=True)

@@ -17,6 +17,13 @@ _TALKER_DISTANCE_M = 3  # sets how far a pair's view of a near talker may differ
 _GRID_SHARE, _MOST_SHARE = 0.025, 0.06  # of the longest lag: a grid cell's width, and the blur's
 
 
+def lag_blur(directions: Directions, pair: tuple[int, int]) -> float:
+    """How far a talker's lag may be from that of the nearest direction on the grid."""
+    middle_m = float(np.linalg.norm(directions.mics.centred_m[list(pair)].mean(axis=0)))
+    share = min(math.hypot(_GRID_SHARE, middle_m / _TALKER_DISTANCE_M), _MOST_SHARE)
+    return share * directions.longest_lag(*pair)
+
+
 class PairProjection:
     """Reads one pair's scores at the lag that each direction gives it.
 
@@ -26,12 +33,7 @@ class PairProjection:
     """
 
     def __init__(self, directions: Directions, pair: tuple[int, int], axis: LagAxis) -> None:
-        first, second = pair
-        middle_m = float(np.linalg.norm(directions.mics.centred_m[[first, second]].mean(axis=0)))
-        share = min(math.hypot(_GRID_SHARE, middle_m / _TALKER_DISTANCE_M), _MOST_SHARE)
-        blur = share * directions.longest_lag(first, second)
-
-        scored = axis.lags
+        (first, second), blur, scored = pair, lag_blur(directions, pair), axis.lags
         self._stride = max(int(blur / (scored[1] - scored[0])), 1)
         spare = axis.count % self._stride
         self._kept = slice(spare // 2, axis.count - (spare + 1) // 2)

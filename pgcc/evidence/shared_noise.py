@@ -52,7 +52,7 @@ class SharedNoise:
 
     def fade(self, frames: Frames) -> None:
         """Changes ``frames.whitened``."""
-        cross, live = frames.whitened, frames.span.all(axis=1)
+        cross, live = frames.whitened, np.asarray(frames.span.all(axis=1))
         lags, levels = self._lags_near_zero(cross), frames.level
         at_floor, under_other = self._among_the_rest(np.where(live, levels, np.nan), lags)
         for index, lag in enumerate(lags.tolist()):

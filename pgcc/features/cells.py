@@ -10,11 +10,11 @@ import math
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.features.spectra import TINY, cross_spectrum, spectrum, taper
+from pgcc.features.spectra import TINY, cross_spectrum, short_spectra, spectrum, taper
 from pgcc.geometry.pair import FRAME_LENGTH, Pair
 
 COLUMNS, BANDS = 64, 8
-WINDOWS, WINDOW_LENGTH = 7, 256
+WINDOWS = 7  # of 256 samples
 SHORT_BINS, LONG_BINS = 2, 8  # in a column
 SHORT = WINDOWS * SHORT_BINS
 CELLS = SHORT + LONG_BINS
@@ -25,10 +25,7 @@ _FLOOR = 1e-8  # of the mean cross power; below it a cell holds only leakage
 def spectra(frames: Array) -> Array:
     """Levelled ``(frames, channels, 1024)`` to complex ``(frames, channels, CELLS, COLUMNS)``."""
     lead = frames.shape[:2]
-    halves = frames.reshape(*lead, WINDOWS + 1, WINDOW_LENGTH // 2)
-    windows = np.concatenate([halves[:, :, :-1], halves[:, :, 1:]], axis=-1)
-    windows *= taper(WINDOW_LENGTH, 1)
-    short = spectrum(windows)[..., 1:]
+    short = short_spectra(frames, WINDOWS)[..., 1:]
     long = spectrum(frames * taper(FRAME_LENGTH, 0.5))[..., 1:]
     cells = np.empty((*lead, CELLS, COLUMNS), np.complex64)
     for offset in range(SHORT_BINS):

@@ -29,6 +29,14 @@ def spectrum(signals: Array) -> Array:
     return np.fft.rfft(signals, norm="ortho")
 
 
+def short_spectra(frames: Array, windows: int) -> Array:
+    """``(..., windows, bins)``, of Hann windows that overlap by half and fill each frame."""
+    halves = frames.reshape(*frames.shape[:-1], windows + 1, frames.shape[-1] // (windows + 1))
+    joined = np.concatenate([halves[..., :-1, :], halves[..., 1:, :]], axis=-1)
+    joined *= taper(joined.shape[-1], 1)
+    return spectrum(joined)
+
+
 def cross_spectrum(spectra: Array) -> Array:
     """``X1 conj(X2)`` of ``(frames, 2, ...)`` spectra."""
     return np.asarray(spectra[:, 0] * spectra[:, 1].conj())

@@ -88,6 +88,8 @@ class Directions:
         self.arrivals = np.stack(list(map(arrivals, self.layers, self.toward)))
         self.is_plain = np.array([layer.is_plain for layer in self.layers])
         self.prior = self._prior()
+        mirror = np.zeros(3) if mics.shape.mirror is None else mics.shape.mirror
+        self.behind = self.toward @ mirror < -1e-9  # the mirror images of other directions
 
     def _prior(self) -> Array:
         up = self.elevation_deg

@@ -2,9 +2,9 @@
 
 import math
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -17,14 +17,27 @@ from pgcc.geometry.vectors import wrapped
 from pgcc.labelled.recording import LabelledRecording
 from pgcc.results import Bearings
 
+B = TypeVar("B", bound=Bearings)
+
 MATCH_DEG = 30  # an answer further than this from every talker is false, as in LOCATA
 CLOSE_DEG = 10
 
 
 @dataclass(frozen=True)
-class Score:
+class Sums:
     """Counts and sums, so that the scores of recordings add up to that of a folder."""
 
+    def __add__(self, other: Self) -> Self:
+        names = [each.name for each in fields(self)]
+        return replace(self, **{name: getattr(self, name) + getattr(other, name) for name in names})
+
+    def figures(self) -> dict[str, float]:
+        """NaN where there is nothing to take a mean or a share of."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Score(Sums):
     files: int = 0
     warned_files: int = 0
     talker_files: int = 0  # those with a label
@@ -40,27 +53,22 @@ class Score:
     elevation_frames: int = 0  # matched ones in which both label and answer have an elevation
     elevation_error_sum_deg: float = 0
 
-    def __add__(self, other: Self) -> Self:
-        names = [each.name for each in fields(self)]
-        return replace(self, **{name: getattr(self, name) + getattr(other, name) for name in names})
-
     def figures(self) -> dict[str, float]:
-        """NaN where there is nothing to take a mean or a share of."""
         return {
             "frames": self.frames,
             "active_frames": self.active_frames,
-            "error_deg": _ratio(self.error_sum_deg, self.matched_frames),
-            "elevation_error_deg": _ratio(self.elevation_error_sum_deg, self.elevation_frames),
-            "within_10_deg": _ratio(self.close_frames, self.active_frames),
-            "missed": 1 - _ratio(self.matched_frames, self.talker_frames),
-            "false": _ratio(self.active_frames - self.matched_frames, self.frames),
-            "summary_error_deg": _ratio(self.summary_error_sum_deg, self.answered_files),
-            "summary_within_10_deg": _ratio(self.close_files, self.talker_files),
-            "warned": _ratio(self.warned_files, self.files),
+            "error_deg": ratio(self.error_sum_deg, self.matched_frames),
+            "elevation_error_deg": ratio(self.elevation_error_sum_deg, self.elevation_frames),
+            "within_10_deg": ratio(self.close_frames, self.active_frames),
+            "missed": 1 - ratio(self.matched_frames, self.talker_frames),
+            "false": ratio(self.active_frames - self.matched_frames, self.frames),
+            "summary_error_deg": ratio(self.summary_error_sum_deg, self.answered_files),
+            "summary_within_10_deg": ratio(self.close_files, self.talker_files),
+            "warned": ratio(self.warned_files, self.files),
         }
 
 
-def _ratio(total: float, count: int) -> float:
+def ratio(total: float, count: int) -> float:
     return total / count if count else math.nan
 
 
@@ -69,9 +77,13 @@ def overall(scores: Iterable[Score]) -> Score:
 
 
 def locate_recording(recording: LabelledRecording, method: Choice = "pgcc-offline") -> Bearings:
+    return answers_to(recording, locate, method)
+
+
+def answers_to(recording: LabelledRecording, call: Callable[..., B], method: Choice) -> B:
     """What a user gets, with guesses in the inactive frames. Warnings are kept, not raised."""
     with blaming(recording.name), warnings.catch_warnings(action="ignore", category=SignalWarning):
-        found = locate(
+        found = call(
             recording.audio,
             sample_rate=recording.sample_rate,
             array=recording.array,
@@ -87,7 +99,7 @@ def complaints(found: Bearings) -> list[str]:
     return [message for message in found.warnings if not messages.is_about_mirror(message)]
 
 
-def _errors_deg(azimuth_deg: Array, mirror_deg: Array, truth_deg: Array) -> Array:
+def errors_deg(azimuth_deg: Array, mirror_deg: Array, truth_deg: Array) -> Array:
     """``(answers, labels)``. Of an answer and its stated mirror image, the nearer one counts."""
     return np.asarray(
         np.fmin(*(np.abs(wrapped(each[:, None] - truth_deg)) for each in (azimuth_deg, mirror_deg)))
@@ -96,7 +108,7 @@ def _errors_deg(azimuth_deg: Array, mirror_deg: Array, truth_deg: Array) -> Arra
 
 def frame_errors_deg(recording: LabelledRecording, found: Bearings) -> Array:
     """``(frames, labels)``, infinite where a label does not hold."""
-    errors = _errors_deg(found.azimuth_deg, found.mirror_deg, recording.truth("azimuth_deg"))
+    errors = errors_deg(found.azimuth_deg, found.mirror_deg, recording.truth("azimuth_deg"))
     return np.where(recording.labelled(found.time_s), errors, np.inf)
 
 
@@ -119,7 +131,7 @@ def score_recording(recording: LabelledRecording, found: Bearings) -> Score:
 
     summary = found.summary()
     answer = np.array([[summary["azimuth_deg"]], [summary.get("mirror_deg", np.nan)]])
-    summary_error = float(_errors_deg(answer[0], answer[1], recording.truth("azimuth_deg")).min())
+    summary_error = float(errors_deg(answer[0], answer[1], recording.truth("azimuth_deg")).min())
     return counts + Score(
         talker_files=1,
         answered_files=int(math.isfinite(summary_error)),

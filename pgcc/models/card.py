@@ -25,6 +25,7 @@ def _holds(values: object, *types: type) -> bool:
 class ModelCard:
     """A model of the kind ``evidence`` reads `pgcc.features.cells` and scores every lag. One of
     the kind ``speech`` reads `pgcc.speech.features` and says when someone talks. One of the kind
+    ``talkers`` reads `pgcc.multitalker.maps` and says who talks from where. One of the kind
     ``matrix`` reads the paper's feature matrix and gives a delay."""
 
     kind: Literal["evidence", "speech", "talkers", "matrix"]

@@ -11,8 +11,8 @@ from pgcc.errors import InputError
 from pgcc.models.card import METADATA_KEY, ModelCard
 
 SHIPPED = Path(__file__).parent.with_name("weights.onnx")
-SHIPPED_DETECTOR = SHIPPED.with_name("speech.onnx")
-SHIPPED_TALKERS = SHIPPED.with_name("talkers.onnx")
+SHIPPED_DETECTOR = SHIPPED.parent / "speech/detector.onnx"
+SHIPPED_TALKERS = SHIPPED.parent / "multitalker/network.onnx"
 _SHIPPED_NAMES = {
     SHIPPED_TALKERS.resolve(): "the shipped talker network",
     SHIPPED.resolve(): "the shipped network",

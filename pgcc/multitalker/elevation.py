@@ -9,13 +9,12 @@ _MEMORY = 0.985
 _TEMPER = 0.5
 _AROUND = np.arange(-2, 3)  # steps of azimuth
 _MOST_REMEMBERED = 64
+_RULED_OUT = 1e3
 
 
 class Elevations:
-    def __init__(self, directions: Directions, behind: Array | None) -> None:
-        """``behind`` marks the grid's mirror images, if it has any."""
-        self._log_prior = np.log(directions.prior)
-        self._hidden = np.zeros(directions.prior.shape) if behind is None else 1e3 * behind
+    def __init__(self, directions: Directions) -> None:
+        self._log_prior = np.log(directions.prior) - _RULED_OUT * directions.behind
         self._sums: dict[int, Array] = {}
 
     def push(self, talker: int, azimuth_deg: float, scores: Array) -> Array:
@@ -27,6 +26,6 @@ class Elevations:
         self._sums[talker] = sums
         if len(self._sums) > _MOST_REMEMBERED:
             del self._sums[next(iter(self._sums))]
-        logs = _TEMPER * sums + (self._log_prior - self._hidden)[:, columns].max(axis=1)
+        logs = _TEMPER * sums + self._log_prior[:, columns].max(axis=1)
         posterior = np.exp(logs - logs.max())
         return np.asarray(posterior / posterior.sum())

@@ -9,9 +9,11 @@ from pgcc._types import Context
 from pgcc.multitalker.peaks import Peak
 
 NOBODY = -1
+Named = list[tuple[int, Peak]]  # a frame's peaks, each after its talker's number
+
 # Tuned on validation speakers and rooms. Times are in frames.
-_HEARD = 0.0  # log-odds, for a talker who is known
-_NEW = 1.0  # and for one who is not, added up over the frames in a row that have them
+_HEARD = -0.8  # log-odds, for a talker who is known
+_NEW = 1.5  # and over that for one who is not, added up over the frames in a row that have them
 _SAME_DEG = 15
 _WALK_DEG, _LONGEST_WALK = 1.0, 15  # a frame's widening of that, up to this long a pause
 _SPEED_MEMORY, _LONGEST_GLIDE = 0.9, 25
@@ -61,7 +63,7 @@ class Identities:
         self._strangers: list[Peak] = []  # of the frame before, with their log-odds so far
         self._frame = self._count = 0
 
-    def push(self, frames: list[list[Peak]], *, last: bool) -> list[list[tuple[int, Peak]]]:
+    def push(self, frames: list[list[Peak]], *, last: bool) -> list[Named]:
         """A frame with no talker has its best guess, as that of `NOBODY`."""
         self._held.extend(frames)
         named = []
@@ -92,7 +94,7 @@ class Identities:
 
     def _with_earlier(self, peak: Peak) -> Peak:
         earlier = [each.log_odds for each in self._strangers if _is_near(each, peak)]
-        return peak._replace(log_odds=peak.log_odds + max(earlier, default=0))
+        return peak._replace(log_odds=peak.log_odds - _HEARD + max(earlier, default=0))
 
     def _is_new(self, peak: Peak, *, beside_another: bool) -> bool:
         if not self._ahead:

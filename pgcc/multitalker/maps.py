@@ -7,14 +7,24 @@ import numpy as np
 
 from pgcc._types import Array
 from pgcc.estimation.observation import Observation
-from pgcc.geometry.directions import AZIMUTH_STEP_DEG, Directions
+from pgcc.evidence.votes import COLUMNS, SECTORS, WINDOWS
+from pgcc.features.fading import FadingSum
+from pgcc.geometry.directions import Directions
 
-CELL_DEG = 2 * AZIMUTH_STEP_DEG
-CELLS = 360 // CELL_DEG
 _TIERS_DEG = (15, 33)  # the elevations that divide the grid's layers
-MAPS = 2 * (len(_TIERS_DEG) + 1) * 2  # two kinds of score, in tiers, and a cell's two halves
-FACTS = 6
+MAPS = 2 * (len(_TIERS_DEG) + 1) * 2  # two kinds of score, in tiers, and a sector's two halves
+CUES, FACTS = 7 * WINDOWS, 6
+SHAPES: dict[str, tuple[int, ...]] = {  # of one frame's inputs
+    "maps": (MAPS, SECTORS),
+    "votes": (COLUMNS * WINDOWS, SECTORS),
+    "cues": (COLUMNS, CUES),
+    "facts": (FACTS,),
+}
 _HINDSIGHT = 3  # frames
+_MEMORY = 0.95  # a frame's weight in the recent level after each later one
+_LARGEST_STEP = 9  # of log power, so that a frame of digital silence is soon forgotten
+_LEVEL_SCALE = 0.3
+_LEAST_CONTRAST = 0.01
 
 
 class MapMaker:
@@ -24,27 +34,52 @@ class MapMaker:
         self._tiers = [
             np.flatnonzero(tiers == min(tier, tiers.max())) for tier in range(len(_TIERS_DEG) + 1)
         ]
-        mirror = mics.shape.mirror
-        self.behind = None if mirror is None else directions.toward @ mirror < -1e-9
-        self._weight = len(mics) - 1
+        self._behind, self._weight = directions.behind, len(mics) - 1
         longest_lag = max(directions.longest_lag(*pair) for pair in mics.pairs)
-        self._array = math.log(longest_lag / 5), math.log(len(mics) / 5), float(mirror is not None)
+        self._array = math.log(longest_lag / 5), math.log(len(mics) / 5), float(self._behind.any())
+        self._before: Array | None = None  # the last frame's log power
+        self._rises = FadingSum(_MEMORY)
 
-    def inputs(self, seen: Observation) -> tuple[Array, Array]:
-        if seen.alone is None or seen.speech is None:  # there are no frames
-            return np.zeros((0, MAPS, CELLS), np.float32), np.zeros((0, FACTS), np.float32)
-        return self._maps(seen.alone, seen.scores), self._facts(seen.presence, seen.speech)
+    def inputs(self, seen: Observation) -> dict[str, Array]:
+        """Of one frame or more. ``votes`` run from 0 in a cell's best sector to 1 in a mean one."""
+        if seen.alone is None or seen.speech is None or seen.votes is None or seen.cells is None:
+            raise TypeError("these frames were not observed in detail")
+        best, mean = seen.cells[..., 1], np.einsum("...s->...", seen.votes) / SECTORS
+        votes = best[..., None] - seen.votes
+        votes *= (1 / (best - mean + _LEAST_CONTRAST))[..., None]
+        return {
+            "maps": self._maps(seen.alone, seen.scores),
+            "votes": np.minimum(votes, 1, out=votes).reshape(len(seen), -1, SECTORS),
+            "cues": self._cues(seen.cells, mean),
+            "facts": self._facts(seen.presence, seen.speech),
+        }
 
     def _maps(self, alone: Array, increment: Array) -> Array:
-        """Two ``(frames, layers, azimuths)`` to ``(frames, MAPS, CELLS)``."""
+        """Two ``(frames, layers, azimuths)`` to ``(frames, MAPS, SECTORS)``."""
         tiers = []
         for scores in (alone, increment):
             level = scores[:, self._tiers[0]].mean(axis=(1, 2), keepdims=True)
-            if self.behind is not None:  # a mirror image would pass for a second talker
-                scores = np.where(self.behind, scores.min(axis=(1, 2), keepdims=True), scores)
+            if self._behind.any():  # a mirror image would pass for a second talker
+                scores = np.where(self._behind, scores.min(axis=(1, 2), keepdims=True), scores)
             tiers += [scores[:, layers].max(axis=1) - level[:, 0] for layers in self._tiers]
-        halves = np.stack(tiers, axis=1).reshape(len(alone), len(tiers), CELLS, 2).swapaxes(2, 3)
-        return np.asarray(np.arcsinh(halves.reshape(-1, MAPS, CELLS) / self._weight), np.float32)
+        halves = np.stack(tiers, axis=1).reshape(len(alone), len(tiers), SECTORS, 2).swapaxes(2, 3)
+        return np.asarray(np.arcsinh(halves.reshape(-1, MAPS, SECTORS) / self._weight), np.float32)
+
+    def _cues(self, cells: Array, mean: Array) -> Array:
+        """``(frames, COLUMNS, CUES)``: how far each cell can be trusted, and how loud it is."""
+        logs, best, undelayed, lean = np.moveaxis(cells, -1, 0)
+        before = np.concatenate([logs[:1] if self._before is None else self._before, logs[:-1]])
+        self._before = logs[-1:]
+        level = logs.mean(axis=2, keepdims=True)
+        # Steps that fade add up to how far each column stands over its recent level.
+        steps = np.clip(level[..., 0] - before.mean(axis=2), -_LARGEST_STEP, _LARGEST_STEP)
+        over_recent = self._rises.push(steps)[0][..., None] + (logs - level)
+        rise = np.diff(logs, axis=2, prepend=before[..., -1:]).clip(-_LARGEST_STEP, _LARGEST_STEP)
+        shape = logs - level.mean(axis=1, keepdims=True)
+        levels = [_LEVEL_SCALE * each for each in (shape, over_recent, rise)]
+        fits = [2 * each for each in (best, best - mean, undelayed)]
+        fits.append(lean / (best - mean + _LEAST_CONTRAST))
+        return np.concatenate(levels + fits, axis=2, dtype=np.float32).reshape(-1, COLUMNS, CUES)
 
     def _facts(self, presence: Array, speech: Array) -> Array:
         """``(frames, FACTS)``: whether anyone talks, and the array's size."""

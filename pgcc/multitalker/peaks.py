@@ -5,14 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from pgcc._types import Array, Context
+from pgcc.evidence.votes import SECTOR_DEG, SECTORS
 from pgcc.geometry.directions import AZIMUTH_STEP_DEG
 from pgcc.models.runtime import Model
-from pgcc.multitalker.maps import CELL_DEG, CELLS, FACTS, MAPS
 
-PAST, FUTURE = 31, 15  # the frames on either side that bear on an answer
+PAST, FUTURE = 32, 16  # the frames on either side that bear on an answer
+CHANNELS = 32  # numbers that the network keeps of each sector of those frames
+OUTPUTS = 5  # for each sector
+NO_FRAMES = np.zeros((1, 0, SECTORS, CHANNELS), np.float32)
 MOST_TALKERS = 4
-CELL_AZIMUTH_DEG = CELL_DEG * np.arange(CELLS) + AZIMUTH_STEP_DEG / 2
-_APART = 3  # cells
+SECTOR_AZIMUTH_DEG = SECTOR_DEG * np.arange(SECTORS) + AZIMUTH_STEP_DEG / 2
+_APART = 3  # sectors
 _FAINTEST = -3  # log-odds
 
 
@@ -20,19 +23,22 @@ class Peak(NamedTuple):
     log_odds: float
     azimuth_deg: float
     std_deg: float
+    elevation_deg: float  # at a level board
+    elevation_std_deg: float
 
 
-def _peaks(outputs: Array) -> list[list[Peak]]:
-    """Each frame's, from the surest, of ``(frames, 3, CELLS)``: log-odds, offset and log std."""
-    log_odds, offset_deg, log_std = outputs.swapaxes(0, 1)
+def peaks_of(outputs: Array) -> list[list[Peak]]:
+    """Each frame's, from the surest, of the network's ``(frames, OUTPUTS, SECTORS)``."""
+    log_odds, offset_deg, log_std, up_deg, log_up_std = outputs.swapaxes(0, 1)
     shifts = range(1, _APART + 1)
     before, after = (
         [np.roll(log_odds, sign * each, axis=1) for each in shifts] for sign in (1, -1)
     )
     is_peak = (log_odds > np.max(before, axis=0)) & (log_odds >= np.max(after, axis=0))
     top = log_odds.argmax(axis=1, keepdims=True)  # so that every frame has a guess
-    frames, cells = np.nonzero(is_peak & (log_odds > _FAINTEST) | (np.arange(CELLS) == top))
-    columns = log_odds, (CELL_AZIMUTH_DEG + offset_deg) % 360, np.exp(log_std)
+    frames, cells = np.nonzero(is_peak & (log_odds > _FAINTEST) | (np.arange(SECTORS) == top))
+    azimuth_deg = (SECTOR_AZIMUTH_DEG + offset_deg) % 360
+    columns = log_odds, azimuth_deg, np.exp(log_std), up_deg, np.exp(log_up_std)
     found: list[list[Peak]] = [[] for _ in outputs]
     for frame, *values in zip(frames, *(c[frames, cells].tolist() for c in columns), strict=True):
         found[frame].append(Peak(*values))
@@ -40,21 +46,25 @@ def _peaks(outputs: Array) -> list[list[Peak]]:
 
 
 class PeakFinder:
-    """Maps in, peaks out; with the context ``offline`` they come `FUTURE` frames late."""
+    """The network's inputs in, peaks out; with the context ``offline`` they come `FUTURE` frames
+    late."""
 
     def __init__(self, model: Model, context: Context) -> None:
         self._model, self._offline = model, context == "offline"
-        self._maps = np.zeros((0, MAPS, CELLS), np.float32)
-        self._facts = np.zeros((0, FACTS), np.float32)
-        self._answered = 0  # of the frames that are held
+        self._earlier = NO_FRAMES
+        self._answered = 0  # of those frames
+        self._unfinished = np.zeros((0, OUTPUTS, SECTORS), np.float32)  # the outputs for the others
 
-    def push(self, maps: Array, facts: Array, *, last: bool) -> list[list[Peak]]:
-        maps, facts = np.concatenate([self._maps, maps]), np.concatenate([self._facts, facts])
-        start = self._answered
-        end = max(len(maps) - FUTURE * (self._offline and not last), start)
+    def push(self, inputs: dict[str, Array]) -> list[list[Peak]]:
+        """Of one frame or more."""
+        one_clip = {name: each[None] for name, each in inputs.items()}
+        *outputs, frames = self._model.run(one_clip | {"earlier": self._earlier})
+        start, output = self._answered, outputs[self._offline][0]
+        end = max(len(output) - FUTURE * self._offline, start)
         dropped = max(end - PAST, 0)
-        self._maps, self._facts, self._answered = maps[dropped:], facts[dropped:], end - dropped
-        if end == start:
-            return []
-        outputs = self._model.run({"maps": maps[None], "facts": facts[None]})[self._offline]
-        return _peaks(outputs[0, start:end])
+        self._earlier, self._answered = frames[:, dropped:], end - dropped
+        self._unfinished = output[end:]
+        return peaks_of(output[start:end])
+
+    def flush(self) -> list[list[Peak]]:
+        return peaks_of(self._unfinished)

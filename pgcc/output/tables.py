@@ -49,6 +49,10 @@ def write_csv(records: Iterable[Record], out: TextIO, *, header: bool = True) ->
         (quoting if has_return else writer).writerow(map(_cell, rounded(record).values()))
 
 
+def names_of(series: Series, *, summary: bool) -> list[str]:
+    return series.summary_names() if summary else list(series.columns())
+
+
 def rows_of(series: Series) -> Iterator[Record]:
     columns = series.columns()
     for values in zip(*(column.tolist() for column in columns.values()), strict=True):
@@ -75,6 +79,11 @@ class Table:
         else:
             self._out.write(("[\n" if is_start else ",\n") + ",\n".join(objects))
         self._out.flush()
+
+    def head_if_empty(self, names: Iterable[str]) -> None:
+        """So that a table with no rows can still be read."""
+        if not self._started and self._form != "json lines":
+            print(",".join(names) if self._form == "csv" else "[]", file=self._out)
 
     def close(self) -> None:
         if self._form == "json array" and self._started:

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from pgcc._types import Array
 from pgcc.features.fading import FadingSum
-from pgcc.features.spectra import TINY, spectrum, taper
+from pgcc.features.spectra import TINY, short_spectra
 from pgcc.geometry.pair import SAMPLE_RATE
 
 BANDS, WINDOWS = 64, 3
@@ -38,10 +38,7 @@ def _mel_filters() -> Array:
 
 def _log_power(levelled: Array, span: Array) -> Array:
     """``(frames, WINDOWS, BANDS)``, as a mean over the channels."""
-    halves = levelled.reshape(*span.shape, WINDOWS + 1, _WINDOW_LENGTH // 2)
-    windows = np.concatenate([halves[:, :, :-1], halves[:, :, 1:]], axis=-1)
-    windows *= taper(_WINDOW_LENGTH, 1)
-    size = np.abs(spectrum(windows))
+    size = np.abs(short_spectra(levelled, WINDOWS))
     power = (size * size).reshape(-1, size.shape[-1]) @ _mel_filters()
     power = power.reshape(*span.shape, WINDOWS * BANDS)
     power += _FLOOR * power.mean(axis=2, keepdims=True) + TINY

@@ -81,10 +81,17 @@ class DirectionReadout:
         return self.bearings(time_s, azimuth, std, posterior.sum(axis=2), active)
 
     def bearings(
-        self, time_s: Array, azimuth: Array, std: Array, by_layer: Array, active: Array
+        self,
+        time_s: Array,
+        azimuth: Array,
+        std: Array,
+        by_layer: Array,
+        active: Array,
+        elevation: Array | None = None,
     ) -> Bearings:
-        """With the elevation from each row's posterior over the layers, and any mirror image."""
-        elevation, mirror = self._elevation(by_layer), np.full(len(azimuth), np.nan)
+        """With any mirror image. The elevation is by default that of the layers' posteriors."""
+        elevation = self._elevation(by_layer) if elevation is None else elevation
+        mirror = np.full(len(azimuth), np.nan)
         if self._shape.mirror is not None:
             answer, other = self._ordered(unit_vectors(azimuth, elevation))
             (azimuth, elevation), (mirror, _) = angles_deg(answer), angles_deg(other)

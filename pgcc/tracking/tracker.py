@@ -13,6 +13,10 @@ def _normalised(beliefs: Array) -> Array:
     return np.asarray(beliefs / beliefs.sum(axis=tuple(range(1, beliefs.ndim)), keepdims=True))
 
 
+def _mixed(changes: Array, by_gait: Array) -> Array:
+    return np.asarray(changes.dot(by_gait.reshape(len(changes), -1)).reshape(by_gait.shape))
+
+
 class Tracker:
     """Log-likelihoods ``(frames, *grid)`` in, posteriors out.
 
@@ -24,7 +28,9 @@ class Tracker:
         self._motion, self._context = motion, context
         self._prior = motion.prior.astype(np.float32)
         self._odds = np.float32(motion.jump / (1 - motion.jump))
-        self._belief = self._prior
+        self._changes = motion.changes.astype(np.float32)
+        self._start = np.multiply.outer(motion.gaits, motion.prior).astype(np.float32)
+        self._belief = self._start  # (gaits, *grid)
         self._likelihoods: list[Array] = []
         self._beliefs: list[Array] = []
 
@@ -35,10 +41,10 @@ class Tracker:
             return _normalised(likelihoods * self._prior)
         beliefs = self._forward(likelihoods)
         if self._context == "causal":
-            return beliefs
+            return np.asarray(beliefs.sum(axis=1))
         self._likelihoods += list(likelihoods)
         self._beliefs += list(beliefs)
-        done = [beliefs[:0]]
+        done = [likelihoods[:0]]
         while len(self._beliefs) >= _CHUNK + _LOOK_AHEAD:
             done.append(self._smoothed(_CHUNK))
         if last and self._beliefs:
@@ -46,26 +52,28 @@ class Tracker:
         return np.concatenate(done)
 
     def _forward(self, likelihoods: Array) -> Array:
-        beliefs, belief = np.empty_like(likelihoods), self._belief
-        drifted, arrivals = self._motion.drifted, self._odds * self._prior
+        beliefs, belief = np.empty((len(likelihoods), *self._start.shape), np.float32), self._belief
+        drift, arrivals, changes = self._motion.drift, self._odds * self._start, self._changes.T
         for index, likelihood in enumerate(likelihoods):
-            belief = drifted(belief)
+            belief = _mixed(changes, belief)
+            belief = drift.forward(belief) if drift else belief
             belief += arrivals
-            total = np.vdot(belief, likelihood)
             belief = np.multiply(belief, likelihood, out=beliefs[index])
-            belief /= total
+            belief /= belief.sum()
         self._belief = belief.copy()
         return beliefs
 
     def _smoothed(self, count: int) -> Array:
         """Take the first ``count`` held frames, with what the later ones say about them."""
-        posteriors = np.array(self._beliefs[: count + _LOOK_AHEAD])
-        future = np.ones_like(self._prior)
-        for index in range(len(posteriors) - 1, 0, -1):
+        held, drift = self._beliefs[: count + _LOOK_AHEAD], self._motion.drift
+        posteriors = np.empty((count, *self._start.shape), np.float32)
+        future = np.ones_like(self._start)
+        for index in reversed(range(len(held))):
+            if index < count:
+                np.multiply(held[index], future, out=posteriors[index])
             future *= self._likelihoods[index]
-            future /= np.vdot(future, self._prior)
-            future = self._motion.drifted(future)
+            future /= np.vdot(future, self._start)
+            future = _mixed(self._changes, drift.backward(future) if drift else future)
             future += self._odds
-            posteriors[index - 1] *= future
         del self._beliefs[:count], self._likelihoods[:count]
-        return _normalised(posteriors[:count])
+        return _normalised(posteriors.sum(axis=1))

@@ -8,6 +8,7 @@ PLAN = Path("data/plan")
 CORPUS = Path("data/corpus")
 TRAINING_SCENES = Path("data/scenes/training.h5")
 BANK = Path("data/bank.h5")
+EXAMPLES = Path("data/examples.h5")
 FEATURES = Path("data/features")
 MODELS = Path("data/models")
 SELECTED = Path("data/selected")
@@ -17,7 +18,8 @@ REPORTS = Path("reports")
 RUN = REPORTS / "run.json"
 SHIPPED = Path("pgcc/weights.onnx")
 
-EVIDENCE, SPEECH, ADAPTED = "evidence", "speech", "adapted"  # our own networks' folders in MODELS
+# Our own networks' folders in MODELS.
+EVIDENCE, SPEECH, TALKERS, ADAPTED = "evidence", "speech", "talkers", "adapted"
 HELD_OUT_SCORES = MODELS / ADAPTED / "held-out.json"
 
 # `dvc exp run --temp` works in a copy that it throws away; what must outlive it goes here.

@@ -14,9 +14,10 @@ def main(name: str) -> None:
         return
     # Imported late, so that a scenario that is left out costs little.
     from pgcc.lab.data.corpus import audio_files
+    from pgcc.lab.evaluation import meetings
     from pgcc.lab.evaluation.conditions import score
     from pgcc.lab.scenarios.recordings import Renderer
-    from pgcc.lab.scenarios.settings import conditions
+    from pgcc.lab.scenarios.settings import RANDOM, conditions
     from stages.compute import workers
     from stages.evaluate.settings import EvaluateSettings
 
@@ -30,7 +31,10 @@ def main(name: str) -> None:
     )
     grid = conditions(name, settings.scenario)
     with workers():
-        found = score(grid, renderer, settings.signal, settings.networks)
+        if settings.scenario.room == RANDOM:
+            found = meetings.score(grid, renderer.scenes, settings.networks, settings.seed)
+        else:
+            found = score(grid, renderer, settings.signal, settings.networks)
     write_text(scores, json.dumps(found) + "\n")
 
 

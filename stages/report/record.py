@@ -13,7 +13,7 @@ from stages.common import paths
 def training(params: dict[str, Any]) -> dict[str, Any]:
     """By ``<network>/seed-N``."""
     seeds = range(params["seed"], params["seed"] + params["trainer"]["seeds"])
-    names = [*params["networks"], paths.SPEECH, paths.EVIDENCE]
+    names = [*params["networks"], paths.SPEECH, paths.TALKERS, paths.EVIDENCE]
     names += [paths.ADAPTED] * ("adapt" in params)
     return {
         f"{model.parent.name}/{model.stem}": read_json(model.with_suffix(".json"))

@@ -67,6 +67,8 @@ def main() -> None:
         with about(key):
             network.require_held_out(speakers)
 
+    text = "The talker network trained in this run, on the shipped pair network"
+    talker_network = _trained("trained", text, paths.TALKERS, settings)
     names = read_json(paths.PLAN / "names.json")
     for name in names["scenarios"]:
         wanted = [
@@ -74,7 +76,11 @@ def main() -> None:
             for network, entry in zip(matrix.values(), settings.networks.values(), strict=True)
             if entry.scenarios is None or name in entry.scenarios
         ]
-        _write("scenarios", name, [*wanted, *others.values()])
+        planned = read_json(paths.entry(paths.PLAN, "scenes", name))
+        if planned and planned["room"] is None:  # random rooms, with several talkers
+            _write("scenarios", name, [*others.values(), talker_network])
+        else:
+            _write("scenarios", name, [*wanted, *others.values()])
     for name in names["recordings"]:  # the paper's networks give no direction
         _write("recordings", name, [*others.values()])
 

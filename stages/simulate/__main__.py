@@ -12,12 +12,16 @@ def main(name: str) -> None:
         return
     # Imported late, so that a scenario that is left out costs little.
     from pgcc.lab.data.corpus import Corpus
+    from pgcc.lab.meetings import stored
     from pgcc.lab.rooms import acoustics
     from pgcc.lab.scenarios import building
     from stages.compute import workers
     from stages.simulate.settings import SimulateSettings
 
     settings, corpus = SimulateSettings(**planned), Corpus.open(paths.CORPUS)
+    if settings.room is None:
+        with workers():
+            return stored.write(paths.test_scenes(name), corpus, settings.setup, settings.seed)
     with about(f"scenarios.{name}.rt60_s"):
         for rt60_s in settings.setup.rt60_s or ():
             acoustics.walls(settings.room, rt60_s)

@@ -10,5 +10,5 @@ class SimulateSettings(Settings):
 
     seed: Seed
     setup: Setup
-    room: Room | Path  # a folder has measured responses
+    room: Room | Path | None  # a folder has measured responses, and None is random rooms
     rooms_sha256: str | None = None  # so that a change in that folder reruns the stage

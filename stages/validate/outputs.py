@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from pgcc.estimation.methods import CONTEXTS
-from pgcc.lab.checks import bank, corpus, features, models, recordings, results, scenes
+from pgcc.lab.checks import bank, corpus, features, meetings, models, recordings, results, scenes
 from pgcc.lab.checks.verdicts import Check
 from pgcc.lab.common.storage import read_json
 from pgcc.lab.data.corpus import MANIFEST, Corpus
 from pgcc.lab.estimators import REGISTERED
 from pgcc.lab.evaluation.conditions import microphones_of
+from pgcc.lab.evaluation.meetings import candidates as meeting_candidates
 from pgcc.lab.evaluation.methods import scenario_candidates
 from pgcc.lab.reporting import scores
-from pgcc.lab.scenarios.settings import Condition, conditions
+from pgcc.lab.scenarios.settings import RANDOM, Condition, conditions
 from pgcc.lab.selection.networks import TrainedNetwork
 from pgcc.labelled.folder import read_folder
 from stages import planning
@@ -42,6 +43,8 @@ def _speech_and_scenes(params: Params) -> Iterator[Check]:
 
     def test(path: Path, condition: Condition) -> None:
         count = min(split.test, condition.scenario.utterances or split.test)
+        if condition.scenario.room == RANDOM:
+            return meetings.scenes(path, condition, count, seed)
         room = params.rooms.get(condition.scenario.room)
         scenes.check(path, condition.group, count, _speech(), "test", room, condition, seed)
 
@@ -74,10 +77,15 @@ def _features_and_models(params: Params) -> Iterator[Check]:
     size = params.sizes.bank
     rooms = partial(bank.check, paths.BANK, size.spacings, size.rooms)
     yield Check(paths.BANK, "rooms and labels", rooms)
+    counts = params.sizes.examples.model_dump()
+    yield Check(
+        paths.EXAMPLES, "inputs and labels", partial(meetings.examples, paths.EXAMPLES, counts)
+    )
     inputs = {name: paths.features(network.features) for name, network in params.networks.items()}
     for name in (
         *inputs,
         paths.SPEECH,
+        paths.TALKERS,
         paths.EVIDENCE,
         *[paths.ADAPTED] * bool(params.adapt.start),
     ):
@@ -96,6 +104,12 @@ def _every_condition_is_scored(params: Params) -> None:
         left_out = read_json(paths.entry(paths.SCORES, "scenarios", name))["left_out"]
         contexts = ["offline"] if scenario.excerpt_samples else CONTEXTS
         networks = _selected_networks("scenarios", name)
+        if scenario.room == RANDOM:
+            due = [
+                each.name for each in meeting_candidates(scenario, networks) if not each.left_out
+            ]
+            expected += [(condition, due) for condition in conditions(name, scenario)]
+            continue
         names = (*REGISTERED, *results.estimator_names(networks, contexts))
         everywhere = [each for each in names if each not in left_out]
         for condition in conditions(name, scenario):

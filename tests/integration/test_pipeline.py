@@ -146,7 +146,15 @@ def test_entries_come_and_go_alone_and_a_teammate_gets_the_result(project, tmp_p
 
     assert not re.search("pgcc-cnn-b3|@reverb_noise|@walking", (project / "dvc.lock").read_text())
     left = {path.name for path in (project / "data/models").iterdir()}
-    assert left == {"pgcc-cnn", "pgcc-cnn-b21", "evidence", "speech", "adapted", "my-copy"}
+    assert left == {
+        "pgcc-cnn",
+        "pgcc-cnn-b21",
+        "evidence",
+        "speech",
+        "talkers",
+        "adapted",
+        "my-copy",
+    }
     assert not list(project.folder.glob("data/s*/*/reverb_noise.*"))
     assert (project / "data/scores/notes.txt").read_text() == "mine"
 

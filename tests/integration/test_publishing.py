@@ -53,7 +53,7 @@ def test_the_same_results_are_one_run_until_it_is_deleted(project, monkeypatch):
     (again,) = project.call("publish").mlflow()[1]
     assert again.info.run_id != run.info.run_id
     assert again.data.tags["model/evidence/seed-0"] == run.data.tags["model/evidence/seed-0"]
-    assert len(list(project.folder.glob("mlartifacts/**/*.onnx"))) == 5
+    assert len(list(project.folder.glob("mlartifacts/**/*.onnx"))) == 6
 
 
 def test_a_moved_store_finds_its_files_and_writes_beside_them(finished, published):
@@ -65,7 +65,7 @@ def test_a_moved_store_finds_its_files_and_writes_beside_them(finished, publishe
         for folder in map(folder_of, [run.info.artifact_uri, *models]):
             assert folder.is_relative_to(published / "mlartifacts")
             assert any(folder.iterdir())
-    assert len(list(published.folder.glob("mlartifacts/**/*.onnx"))) == 5
+    assert len(list(published.folder.glob("mlartifacts/**/*.onnx"))) == 6
     assert finished.digests("mlartifacts/**/*") == original
 
 
@@ -171,5 +171,5 @@ def test_a_server_that_is_down_gets_the_run_next_time(project, tmp_path, monkeyp
         assert [run.info.status for run in project.mlflow(uri)[1]] == ["FINISHED"]
         assert len(other_results(project).call("publish").mlflow(uri)[1]) == 2
     assert "secret" not in "".join(capsys.readouterr())
-    assert len(list(tmp_path.glob("files/**/*.onnx"))) == 5
+    assert len(list(tmp_path.glob("files/**/*.onnx"))) == 6
     assert not (project / "mlflow.db").exists()

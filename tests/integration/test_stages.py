@@ -27,6 +27,10 @@ def test_a_researchers_week(unrun):
         "file,first_channel,second_channel,spacing_m,tdoa_ms\npair.wav,0,1,0.17,0.25\n"
     )
     scenarios = YAML(typ="safe").load(ROOT / "params.yaml")["scenarios"]
+    for alike in ("one_talker", "walker", "two_at_a_triangle", "meeting"):
+        del scenarios[alike]
+    for name in ("turns", "two_talkers"):
+        scenarios[name] |= {"utterances": 1, "ring": {"microphones": 4, "diameter_m": 0.08}}
     for scenario in scenarios.values():
         scenario |= {"snr_db": [20]} | ({"rt60_s": [0.2]} if "rt60_s" in scenario else {})
     scenarios["noise"] |= {"snr_db": [30, 0], "rt60_s": [0]}
@@ -49,7 +53,7 @@ def test_a_researchers_week(unrun):
         exec(example("estimators.py"), dict(vars(estimators)))
         unrun.call("plan", "download", *(f"simulate@{name}" for name in scenarios))
         unrun.call("simulate_training", "features", "train@mlp", "bank")
-        unrun.call("train_evidence", "train_speech", "adapt")
+        unrun.call("train_evidence", "train_speech", "examples", "train_talkers", "adapt")
         unrun.call("select_models", *(f"evaluate@{name}" for name in scenarios), "score@desk")
         unrun.call("report", "publish")
         with unrun.entered():
@@ -69,12 +73,19 @@ def test_a_researchers_week(unrun):
         assert ours < 0.5 * zero
     for estimator in ("pgcc-offline", "srp-phat-offline", "normmusic-offline"):
         assert figure("circle_array", estimator, "mae_deg") < 15
+    several, one, untrained = (
+        figure("two_talkers", f"{name}-offline", "missed_plus_false")
+        for name in ("pgcc-talkers", "pgcc", "trained-talkers")
+    )
+    assert several < 0.25 < one < untrained
+    assert figure("turns", "pgcc-talkers-causal", "latency_median_ms") < 500
     page = (unrun / "reports/report.html").read_text()
     assert "SD over seeds" in page
     assert "Left out of the scenario spacings: mlp (made for a spacing of 0.06 m)" in page
     assert figure("circle_array", "roth", "frame_ms") == 85.3
     (run,) = unrun.mlflow()[1]
     assert {"noise_rmse_ms_by_snr_db/roth", "summary_ratio/mlp"} <= run.data.metrics.keys()
+    assert "two_talkers_missed_plus_false/pgcc-talkers-offline" in run.data.metrics
 
 
 def test_a_run_with_nothing_to_score_says_why(project):

@@ -169,16 +169,19 @@ def test_a_closed_pipe_ends_quietly(talk):
         assert (writer.stderr.read(), writer.wait()) == (b"", 0)
 
 
-def test_the_readme_shows_real_output(run, monkeypatch):
-    monkeypatch.chdir(ROOT)
+@pytest.mark.parametrize("name", ["estimate", "talkers"])
+def test_the_readme_shows_real_output(run, monkeypatch, tmp_path, name):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "docs").symlink_to(ROOT / "docs")
     command, shown = re.search(
-        r"\$ pgcc-phat (.*)\n([^`$]*)", (ROOT / "README.md").read_text()
+        rf"\$ pgcc-phat ({name} .*)\n([^`$]*)", (ROOT / "README.md").read_text()
     ).groups()
     found = run(*shlex.split(command))[1]
     assert found.splitlines()[0] == shown.splitlines()[0]
     np.testing.assert_allclose(
         *(np.loadtxt(io.StringIO(text), delimiter=",", skiprows=1) for text in (found, shown)),
         rtol=2e-3,
+        atol=0.011 * (name == "talkers"),  # its degrees have two decimals
     )
 
 

@@ -40,7 +40,7 @@ def test_a_stage_depends_on_all_the_code_that_it_imports(stage):
 @pytest.mark.parametrize("stage", CACHED)
 def test_a_stage_depends_on_no_code_that_it_has_no_use_for(stage):
     unused = [dep for dep in code_deps(stage) if not files_in(dep) & imported(stage)]
-    assert unused == ["pgcc/weights.onnx"] * (stage == "select_models")
+    assert unused == ["pgcc/weights.onnx"] * (stage in ("examples", "select_models"))
 
 
 @pytest.mark.parametrize("stage", CACHED)

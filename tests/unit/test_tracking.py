@@ -3,26 +3,37 @@ from itertools import product
 import numpy as np
 import pytest
 
-from pgcc.tracking.motion import Motion, drift
+from pgcc.tracking.motion import LineDrift, Motion, RingDrift
 from pgcc.tracking.posterior import consensus, location
 from pgcc.tracking.tracker import Tracker
 
-POINTS = np.arange(3.0)
-MOTION = Motion(np.array([0.2, 0.5, 0.3]), 0.1, (drift(POINTS - POINTS[:, None], {1.0: 0.3}),))
+KERNELS = [np.array([0.1, 0.8, 0.1], "f4"), np.array([0, 0.3, 0.7], "f4")]
+GAITS, CHANGES = np.array([0.7, 0.3]), np.array([[0.9, 0.1], [0.4, 0.6]])
+MOTION = Motion(np.array([0.2, 0.5, 0.3]), 0.1, LineDrift(KERNELS), GAITS, CHANGES)
 
 
 def test_filter_and_smoother_equal_a_sum_over_all_paths():
-    scores = np.random.default_rng(0).normal(size=(5, 3))
-    step = 0.9 * MOTION.drifts[0] + 0.1 * MOTION.prior
+    scores = np.random.default_rng(0).normal(size=(4, 3))
+    drifts = [sum(p * np.eye(3, k=k) for k, p in enumerate(each, -1)) for each in KERNELS]
+    start = np.outer(GAITS, MOTION.prior).ravel()
+    step = 0.9 * np.einsum("ab,bij->aibj", CHANGES, drifts).reshape(6, 6) + 0.1 * start
     posterior = np.zeros_like(scores)
-    for path in product(range(3), repeat=5):
-        chance = (MOTION.prior @ step)[path[0]] * step[path[:-1], path[1:]].prod()
-        posterior[range(5), path] += chance * np.exp(scores[range(5), path].sum())
+    for path in product(range(6), repeat=4):
+        chance, points = (start @ step)[path[0]] * step[path[:-1], path[1:]].prod(), np.mod(path, 3)
+        posterior[range(4), points] += chance * np.exp(scores[range(4), points].sum())
     posterior /= posterior.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(
         Tracker(MOTION, "offline").push(scores, last=True), posterior, atol=1e-5
     )
     np.testing.assert_allclose(Tracker(MOTION, "causal").push(scores)[-1], posterior[-1], atol=1e-5)
+
+
+def test_a_ring_drifts_across_north_and_backward_is_the_transpose():
+    drift, rng = RingDrift(KERNELS, 8, np.eye(1)), np.random.default_rng(0)
+    moved = drift.forward(np.tile(np.eye(8)[7], (2, 1, 1)))
+    np.testing.assert_allclose(moved[1, 0], [0.7, 0, 0, 0, 0, 0, 0, 0.3], atol=1e-6)
+    one, other = rng.random((2, 2, 1, 8))
+    assert np.vdot(drift.forward(one), other) == pytest.approx(np.vdot(one, drift.backward(other)))
 
 
 def test_offline_chunks_are_bounded_and_do_not_depend_on_the_pushes():

@@ -23,6 +23,7 @@ _COMPARED = (
     "mae_deg",
     "missed_speech",
     "warned",
+    "false_answers",
 )
 
 
@@ -52,7 +53,7 @@ def scores(rows: list[dict[str, Any]], expected: list[tuple[Condition, list[str]
             np.isfinite(numbers).all() and row["frames"] > 0,
             f"the row {key} is empty or not finite",
         )
-        if row.get("mae_deg") is None:
+        if "mae_deg" not in row:
             require(
                 0 <= row["mae_ms"] <= row["rmse_ms"] * 1.0001,
                 f"the row {key} has an MAE outside 0 to its RMSE",

@@ -37,6 +37,7 @@ FIGURES = {
     "mae_deg": Figure("error (deg)", ".2f", "mae_low_deg", "mae_high_deg", 0.1),
     "error_deg": Figure("error (deg)", ".2f", "error_low_deg", "error_high_deg", 0.1),
     "missed_speech": _share("missed", "missed_speech"),
+    "false_answers": _share("false answers", "false_answers"),
     "missed": _share("missed", "missed"),
     "false": _share("false answers", "false"),
     "warned": _share("warned", "warned"),

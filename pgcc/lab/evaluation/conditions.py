@@ -95,14 +95,7 @@ def _rows(
     for estimator, seeds in trials.items():
         runs = [_figures(condition, run, sample_rate, speed_of_sound) for run in seeds.values()]
         yield {
-            "scenario": condition.name,
-            "estimator": estimator.name,
-            "snr_db": condition.snr_db,
-            "rt60_s": condition.rt60_s,
-            "spacing_m": condition.spacing_m,
-            "context": estimator.context,
-            "frame_ms": estimator.frame_ms,
-            "sample_rate": sample_rate,
+            **condition.row(*estimator, sample_rate),
             **over_seeds(runs),
             "rmse_by_seed_ms": [run.get("rmse_ms") for run in runs] if len(runs) > 1 else None,
             "points": _scatter_points(condition, seeds[0]),

@@ -1,7 +1,6 @@
-"""The test scenes: one still talker, one who walks, two at once, and a meeting of four."""
+"""The test scenes: talkers who stand or walk, and speak alone, at once or in turns."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 
@@ -12,13 +11,12 @@ from pgcc.lab.meetings import scenes
 from pgcc.lab.meetings.rendering import Shoebox
 from pgcc.lab.meetings.scenes import Meeting, Talker
 
-Kind = Literal["still", "walking", "two", "three", "change", "meeting"]
+TALKERS = {"still": 1, "walk": 1, "change": 2, "two": 2, "three": 3, "meeting": 4}
+TURNS, _OVERLAP = 24, 0.2  # of a meeting; and the share of its speech that overlaps
 _SIZE_M = (5, 4.5, 2.7), (8, 6.5, 3.3)
 _DISTANCE_M, _HEIGHT_M, _WALK_M = (1, 3), (1.3, 1.8), (3, 6)
 _APART_DEG = 30
 _QUIET, _SPEECH = SAMPLE_RATE, 6 * SAMPLE_RATE
-_TURNS, _OVERLAP = 24, 0.2  # of a meeting; and the share of its speech that overlaps
-_COUNTS = {"still": 1, "walking": 1, "two": 2, "three": 3, "change": 2, "meeting": 4}
 
 
 def _places(room: Shoebox, count: int, rng: np.random.Generator) -> Array:
@@ -52,31 +50,31 @@ def _in_turns(
 
 
 def scene(
-    kind: Kind,
+    kind: str,
     mics_m: Array,
-    speakers: Sequence[Sequence[Array]],
+    voices: Sequence[Sequence[Array]],
     rt60_s: float,
-    snr_db: float,
     rng: np.random.Generator,
 ) -> Meeting:
-    """``mics_m`` lie about the origin, and ``speakers`` has each one's utterances."""
+    """With no noise. ``mics_m`` lie about the origin; ``voices`` has each talker's utterances."""
     size_m = rng.uniform(*_SIZE_M)
     centre_m = np.append(size_m[:2] / 2 + rng.uniform(-0.5, 0.5, 2), rng.uniform(0.8, 1.2))
     room = Shoebox(size_m, rt60_s, centre_m + mics_m)
-    voices = [speakers[each] for each in rng.choice(len(speakers), _COUNTS[kind], replace=False)]
-    if kind in ("meeting", "change"):
-        dry = _in_turns(voices, *((_TURNS, _OVERLAP) if kind == "meeting" else (2, 0)), rng)
+    if kind == "meeting":
+        dry = _in_turns(voices, TURNS, _OVERLAP, rng)
+    elif kind == "change":
+        dry = _in_turns(voices, 2, 0, rng)
     else:
         dry = np.pad(
             [np.resize(np.concatenate(each), _SPEECH) for each in voices], [(0, 0), (_QUIET, 0)]
         )
     frames = dry.shape[1] // FRAME_LENGTH
-    if kind == "walking":
+    if kind == "walk":
         start, end = scenes.walk(room, _WALK_M, _HEIGHT_M, _DISTANCE_M[0], rng)
         done = np.maximum(((np.arange(frames) + 0.5) * FRAME_LENGTH - _QUIET) / _SPEECH, 0)
         paths_m = [start + np.outer(done, end - start)]
     else:
         paths_m = [np.tile(each, (frames, 1)) for each in _places(room, len(dry), rng)]
-    level = np.sqrt(len(dry) if kind in ("two", "three") else 1) * 10 ** (-snr_db / 20)
-    noise = np.float32(level) * rng.standard_normal((dry.shape[1], len(mics_m)), np.float32)
-    return scenes.meeting(room, list(map(Talker, dry, paths_m)), noise, rng)
+    level_db = -10 * np.log10(len(dry) if kind in ("two", "three") else 1)
+    talkers = [Talker(*each, level_db) for each in zip(dry, paths_m, strict=True)]
+    return scenes.meeting(room, talkers, np.zeros((dry.shape[1], len(mics_m)), np.float32), rng)

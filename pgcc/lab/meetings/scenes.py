@@ -14,8 +14,12 @@ from pgcc.lab.data.talking import BLOCK, talking
 from pgcc.lab.meetings.rendering import Shoebox
 
 FRAME_S = FRAME_LENGTH / SAMPLE_RATE
+LEVEL = 0.05  # the RMS of a talker at 0 dB
 _WALL_GAP_M = 0.3
 _HIGH_PASS = signal.butter(2, 40, "high", fs=SAMPLE_RATE, output="sos")  # images add up to a rumble
+
+
+Range = tuple[float, float]
 
 
 class Talker(NamedTuple):
@@ -57,7 +61,7 @@ def meeting(
     paths_m = np.reshape([each.path_m for each in talkers], (len(talkers), frames, 3))
     azimuth_deg, elevation_deg = angles_deg(paths_m - room.mics_m.mean(axis=0))
     return Meeting(
-        audio=np.float32(0.05) * sum((at_level(room, each, rng) for each in talkers), noise),
+        audio=LEVEL * sum((at_level(room, each, rng) for each in talkers), noise),
         azimuth_deg=azimuth_deg.T,
         elevation_deg=elevation_deg.T,
         talks=np.reshape([spoken_frames(each.dry) for each in talkers], (-1, frames)).T > 0,
@@ -68,9 +72,7 @@ def is_inside(room: Shoebox, places_m: Array) -> bool:
     return bool(np.all((places_m > _WALL_GAP_M) & (places_m < room.size_m - _WALL_GAP_M)))
 
 
-def place(
-    room: Shoebox, distance_m: Sequence[float], height_m: Sequence[float], rng: np.random.Generator
-) -> Array:
+def place(room: Shoebox, distance_m: Range, height_m: Range, rng: np.random.Generator) -> Array:
     centre = room.mics_m.mean(axis=0)
     while True:
         far_m, up_m = rng.uniform(*distance_m), rng.uniform(*height_m) - centre[2]
@@ -82,8 +84,8 @@ def place(
 
 def walk(
     room: Shoebox,
-    length_m: Sequence[float],
-    height_m: Sequence[float],
+    length_m: Range,
+    height_m: Range,
     nearest_m: float,
     rng: np.random.Generator,
 ) -> tuple[Array, Array]:

@@ -25,7 +25,7 @@ _PACKAGE = Path(__file__).parents[2]
 
 
 def _source() -> bytes:
-    files = sorted([*_PACKAGE.rglob("*.py"), *_PACKAGE.glob("*.onnx")])
+    files = sorted([*_PACKAGE.rglob("*.py"), *_PACKAGE.rglob("*.onnx")])
     return pickle.dumps(
         {path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes() for path in files}
     )

@@ -119,8 +119,8 @@ def of_run(
     *_, last = models  # ours, or the adapted one if there is one
     parts += [
         *_meanings(record),
-        "**Models.** `evidence` is our network and `speech` its speech detector, as trained in "
-        f"this run. To use {_plain(last)}:",
+        "**Models.** `evidence` is our network, `speech` its speech detector and `talkers` the "
+        f"network that tells several apart, as trained in this run. To use {_plain(last)}:",
         _usage(models[last], record["params"]["signal"]["spacing_m"]),
     ]
     page = f"#/experiments/{run.experiment_id}/models"
@@ -139,6 +139,8 @@ def of_model(name: str, model_id: str, card: ModelCard) -> str:
     kind = {
         "evidence": "our network, which draws on the whole recording",
         "speech": "our speech detector, here with the shipped network",
+        "talkers": "our talker network, for `pgcc-phat talkers --method`; `predict` gives the "
+        "shipped pair network's answers",
         "matrix": "a network that reads the paper's feature matrix, one frame at a time",
     }[card.kind]
     return (

@@ -39,7 +39,7 @@ def _signature() -> Any:
 def _zip_core(path: Path) -> None:
     root = Path(pgcc.__file__).parent
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for file in sorted([*root.rglob("*.py"), *root.glob("*.onnx")]):
+        for file in sorted([*root.rglob("*.py"), *root.rglob("*.onnx")]):
             if not file.is_relative_to(root / "lab"):
                 archive.write(file, file.relative_to(root.parent))
 

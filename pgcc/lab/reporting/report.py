@@ -19,6 +19,7 @@ COLUMNS = [
     *scores.DEFAULT_FIGURES,
     *scores.INTERVALS,
     *("frame_ms", "test_set"),
+    *scores.TALKER_FIGURES,
 ]
 
 

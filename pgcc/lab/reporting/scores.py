@@ -17,6 +17,10 @@ FIGURES = (  # noqa: SIM905
     "active_within_5_deg seeds rmse_seed_std_ms"
 ).split()
 DEFAULT_FIGURES = ["missed_speech", "warned", "active_rmse_ms", "active_mae_deg"]
+TALKER_FIGURES = (  # noqa: SIM905
+    "false_answers missed_plus_false elevation_mae_deg diarisation_error talker_ids "
+    "false_answers_low false_answers_high"
+).split()
 INTERVALS = (  # noqa: SIM905
     "mae_low_deg mae_high_deg missed_speech_low missed_speech_high warned_low warned_high"
 ).split()
@@ -30,7 +34,7 @@ def score_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
         key = (row["scenario"], row["estimator"], row["snr_db"], row["rt60_s"])
         return paper.RMSE_MS.get(key) if signal == paper.SIGNAL else None
 
-    numbers = [*AXES, "frame_ms", *FIGURES, *DEFAULT_FIGURES, *INTERVALS]
+    numbers = [*AXES, "frame_ms", *FIGURES, *DEFAULT_FIGURES, *INTERVALS, *TALKER_FIGURES]
     table = pd.DataFrame(
         [row | {"paper_rmse_ms": published(row)} for row in rows],
         columns=["scenario", "estimator", "context", *numbers, "rmse_by_seed_ms", "points"],
@@ -94,7 +98,7 @@ def default_settings(table: pd.DataFrame) -> dict[str, dict[str, dict[str, float
     """By scenario, figure and estimator: what a user gets, as the mean over the conditions."""
     found: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
     for scenario, block in scenario_blocks(table):
-        for figure, means in block.means()[DEFAULT_FIGURES].items():
+        for figure, means in block.means()[DEFAULT_FIGURES + TALKER_FIGURES[:-2]].items():
             found[_named(scenario, block)][str(figure)] |= _by_estimator(means)
     return found
 

@@ -14,8 +14,7 @@ _TRIES = 4096
 def microphones(room: Room, layout: float | Ring) -> Array:
     """``(microphones, 3)``: a pair of this spacing along y, or a level ring."""
     if isinstance(layout, Ring):
-        turn = 2 * np.pi * np.arange(layout.microphones) / layout.microphones
-        offsets = layout.diameter_m / 2 * np.stack([np.cos(turn), np.sin(turn), 0 * turn], axis=1)
+        offsets = layout.mics_m
     else:
         offsets = np.array([[0, -layout / 2, 0], [0, layout / 2, 0]])
     mics_m = np.asarray(room.array_m + offsets)

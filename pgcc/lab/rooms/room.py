@@ -2,8 +2,10 @@
 
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 
+from pgcc._types import Array
 from pgcc.lab.common.settings import Ordered, Settings
 
 Length = Annotated[float, Field(ge=0)]
@@ -29,3 +31,10 @@ class Room(Settings):
 class Ring(Settings):
     microphones: int = Field(ge=3, le=16)
     diameter_m: float = Field(ge=0.03, le=1)
+
+    @property
+    def mics_m(self) -> Array:
+        """``(microphones, 3)``, level and about the origin."""
+        turn = 2 * np.pi * np.arange(self.microphones) / self.microphones
+        around = np.stack([np.cos(turn), np.sin(turn), 0 * turn], axis=1)
+        return np.asarray(self.diameter_m / 2 * around)

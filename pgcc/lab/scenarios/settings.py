@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -11,6 +11,10 @@ from pgcc.lab.rooms.room import Ring, Rt60, Spacing
 from pgcc.lab.simulation.settings import Snr
 
 RECORDED = "recorded"  # in place of a room's name or a noise: the user's own folder
+RANDOM = "random"  # in place of a room's name: another room for each scene, and several talkers
+_RANDOM_RT60_S = (0.15, 1.2)  # Sabine's formula has no solution for less, and more is slow
+
+Talker = Literal["still", "change", "walk", "two", "three", "meeting"]
 
 
 class Setup(Settings):
@@ -20,7 +24,7 @@ class Setup(Settings):
     rt60_s: Annotated[tuple[Rt60, ...], Distinct] | None = None
     spacing_m: Annotated[tuple[Spacing, ...], Distinct] | None = None
     ring: Ring | None = None
-    talker: Literal["still", "change", "walk"] = "still"
+    talker: Talker = "still"
     noise: Literal["white", "recorded"] = "white"
     utterances: Count | None = None
 
@@ -33,6 +37,13 @@ class Setup(Settings):
             raise ValueError("rt60_s is missing")
         if self.ring and self.spacing_m:
             raise ValueError("give ring or spacing_m, not both")
+        if self.room == RANDOM:
+            low, high = _RANDOM_RT60_S
+            fits = all(low <= each <= high for each in self.rt60_s or ())
+            if not (fits and self.ring and self.noise == "white"):
+                raise ValueError(f"{RANDOM} rooms take a ring, white noise and {low} to {high} s")
+        elif self.talker in ("two", "three", "meeting"):
+            raise ValueError(f"several talkers at once need the room {RANDOM}")
         return self
 
     def with_default_spacing(self, spacing_m: float) -> Self:
@@ -74,6 +85,19 @@ class Condition:
     @property
     def group(self) -> str:
         return self.scenario.group(self.spacing_m, self.rt60_s)
+
+    def row(self, estimator: str, context: str, frame_ms: float, rate: int) -> dict[str, Any]:
+        """What names an estimator's figures in this condition."""
+        return {
+            "scenario": self.name,
+            "estimator": estimator,
+            "snr_db": self.snr_db,
+            "rt60_s": self.rt60_s,
+            "spacing_m": self.spacing_m,
+            "context": context,
+            "frame_ms": frame_ms,
+            "sample_rate": rate,
+        }
 
 
 def conditions(name: str, scenario: Scenario) -> list[Condition]:

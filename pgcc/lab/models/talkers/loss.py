@@ -6,26 +6,35 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from pgcc.multitalker.peaks import CELL_AZIMUTH_DEG
+from pgcc.multitalker.peaks import SECTOR_AZIMUTH_DEG
 
 _BUMP_DEG = 5
-_PLACING_WEIGHT = 0.25
+_AZIMUTH_WEIGHT, _ELEVATION_WEIGHT = 0.25, 0.08
 _LEAST_STD_DEG = 0.3
 
 
-def talker_loss(outputs: tuple[Tensor, Tensor], azimuth_deg: Tensor) -> Tensor:
-    """``azimuth_deg`` is ``(clips, frames, talkers)``, and NaN where one is silent."""
-    cells = torch.as_tensor(CELL_AZIMUTH_DEG, dtype=torch.float32, device=azimuth_deg.device)
-    offsets = ((azimuth_deg[..., None] - cells + 180) % 360 - 180).nan_to_num(180)
-    nearest = offsets.gather(2, offsets.abs().argmin(dim=2, keepdim=True))[:, :, 0]
+def _placing(error_deg: Tensor, log_std: Tensor) -> Tensor:
+    """By Laplace's distribution, whose mean error is its std over the root of two."""
+    log_std = log_std.clamp(min=math.log(_LEAST_STD_DEG))
+    return math.sqrt(2) * error_deg.abs() * torch.exp(-log_std) + log_std
+
+
+def talker_loss(outputs: tuple[Tensor, ...], angles_deg: Tensor) -> Tensor:
+    """``angles_deg`` is ``(clips, frames, talkers, 2)``: each one's azimuth, which is NaN while
+    they are silent, and their elevation, which is NaN unless a level board can tell it."""
+    azimuth_deg, elevation_deg = angles_deg.unbind(3)
+    sectors = torch.as_tensor(SECTOR_AZIMUTH_DEG, dtype=torch.float32, device=angles_deg.device)
+    offsets = ((azimuth_deg[..., None] - sectors + 180) % 360 - 180).nan_to_num(180)
+    who = offsets.abs().argmin(dim=2)
+    nearest, up = offsets.gather(2, who[:, :, None])[:, :, 0], elevation_deg.gather(2, who)
     bump = torch.exp(-0.5 * (nearest / _BUMP_DEG).clamp(-8, 8).square())
 
     def one(output: Tensor) -> Tensor:
-        log_odds, offset_deg, log_std = output.float().unbind(2)
+        log_odds, offset_deg, log_std, up_deg, log_up_std = output.float().unbind(2)
         finding = functional.binary_cross_entropy_with_logits(log_odds, bump, reduction="none")
-        log_std = log_std.clamp(min=math.log(_LEAST_STD_DEG))
-        # Laplace's distribution, whose mean error is its std over the root of two.
-        placing = math.sqrt(2) * (offset_deg - nearest).abs() * torch.exp(-log_std) + log_std
-        return (finding + _PLACING_WEIGHT * bump * placing).sum(dim=2).mean()
+        around = _AZIMUTH_WEIGHT * _placing(offset_deg - nearest, log_std)
+        above = _ELEVATION_WEIGHT * up.isfinite() * _placing(up_deg - up.nan_to_num(), log_up_std)
+        return (finding + bump * (around + above)).sum(dim=2).mean()
 
-    return (one(outputs[0]) + one(outputs[1])) / 2
+    live, offline, _ = outputs
+    return (one(live) + one(offline)) / 2

@@ -1,58 +1,98 @@
-"""The talker network: convolutions over time, and round the compass."""
+"""The talker network: learned weights on the cells' votes, then convolutions over time and round
+the compass."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pgcc.multitalker.maps import CELLS, FACTS, MAPS
+from pgcc.evidence.votes import COLUMNS, SECTORS, WINDOWS
+from pgcc.multitalker.maps import CUES, FACTS, MAPS
+from pgcc.multitalker.peaks import CHANNELS, OUTPUTS
 
-# Each layer's step in frames and in cells. The frames add up to PAST, and to FUTURE.
-_BACKWARD = ((1, 1), (2, 1), (4, 3), (8, 1), (16, 2))
-_FORWARD = ((1, 1), (2, 2), (4, 1), (8, 1))
-_OFFSET_DEG = 4
+# Each layer's step in frames and in sectors. The frames add up to PAST, and to FUTURE.
+_BACKWARD = ((1, 1), (2, 2), (4, 5), (8, 1), (16, 3), (1, 1))
+_FORWARD = ((1, 1), (2, 3), (4, 1), (8, 2), (1, 1))
+_HEADS, _WIDTH = 12, 32
+_SCALES, _FIRST_GUESSES = (1.0, 4, 1, 15, 1), (-3, 0, 1.5, 1.3, 2.5)  # of the outputs
+
+
+class _Counting(nn.Module):
+    """Adds up the cells' votes in several ways, each with its own weights."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.embed = nn.Linear(CUES, _WIDTH)
+        self.frequency = nn.Parameter(0.1 * torch.randn(COLUMNS, _WIDTH))
+        self.condition = nn.Linear(FACTS, _WIDTH, bias=False)
+        self.across = nn.Linear(3 * _WIDTH, _WIDTH)
+        self.overview = nn.Linear(_WIDTH, _WIDTH, bias=False)
+        self.weigh = nn.Linear(_WIDTH, WINDOWS * _HEADS)
+        self.sharpen = nn.Linear(_WIDTH, WINDOWS)
+
+    def forward(self, votes: Tensor, cues: Tensor, facts: Tensor) -> tuple[Tensor, Tensor]:
+        """``(frames, heads, SECTORS)``, and ``(frames, width)`` about the frame as a whole."""
+        x = functional.relu(self.embed(cues) + self.frequency + self.condition(facts)[:, None])
+        padded = functional.pad(x, (0, 0, 1, 1))
+        near = self.across(torch.cat([padded[:, :-2], x, padded[:, 2:]], dim=2))
+        x = functional.relu(x + near + self.overview(x.mean(dim=1, keepdim=True)))
+        weights = functional.softplus(self.weigh(x) - 1).reshape(-1, COLUMNS * WINDOWS, _HEADS)
+        sharpness = (3 * self.sharpen(x).sigmoid() + 0.5).exp().reshape(-1, COLUMNS * WINDOWS, 1)
+        counts = weights.transpose(1, 2) @ (votes * -sharpness).exp()
+        return (counts + 0.3).log() - 1, x.mean(dim=1)
 
 
 class _Layer(nn.Module):
     """Joins each frame with one that is ``frames`` earlier, or if that is negative, later."""
 
-    def __init__(self, channels: int, frames: int, cells: int, width: int) -> None:
+    def __init__(self, frames: int, sectors: int) -> None:
         super().__init__()
-        self.frames, self.reach = frames, cells * (width // 2)
-        self.local = nn.Conv2d(channels, channels, (2, width), dilation=(abs(frames), cells))
-        self.anywhere = nn.Conv2d(channels, channels, 1, bias=False)
+        self.frames, self.reach = frames, sectors
+        self.local = nn.Conv2d(CHANNELS, CHANNELS, (2, 3), dilation=(abs(frames), sectors))
+        self.anywhere = nn.Conv2d(CHANNELS, CHANNELS, 1, bias=False)
 
     def forward(self, x: Tensor) -> Tensor:
         ring = torch.cat([x[..., -self.reach :], x, x[..., : self.reach]], dim=3)
         ring = functional.pad(ring, (0, 0, max(self.frames, 0), max(-self.frames, 0)))
-        loudest = functional.max_pool2d(x, (1, CELLS))
+        loudest = functional.max_pool2d(x, (1, SECTORS))
         return x + functional.relu(self.local(ring) + self.anywhere(loudest))
 
 
 class TalkerNet(nn.Module):
-    """`MapMaker`'s maps and facts to a live and an offline ``(clips, frames, 3, CELLS)``.
+    """`MapMaker`'s inputs for some frames, and what it made of the ``earlier`` ones, to a live and
+    an offline ``(clips, frames, OUTPUTS, SECTORS)`` for them all; and what it made of them.
 
-    Each cell has the log-odds of a talker near it, their azimuth less the cell's, and its log std.
+    Each sector has the log-odds of a talker near it; their azimuth less its own, and its log std;
+    and their elevation, and its log std.
     """
 
-    learns_in_cpu_bf16 = False
+    learns_in_cpu_bf16 = True
 
-    def __init__(self, channels: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.embed = nn.Conv2d(MAPS, channels, 1)
-        self.condition = nn.Linear(FACTS, channels, bias=False)
-        self.backward = nn.Sequential(*(_Layer(channels, t, c, 5) for t, c in _BACKWARD))
-        self.forward_ = nn.Sequential(*(_Layer(channels, -t, c, 3) for t, c in _FORWARD))
-        self.live, self.offline = (nn.Conv2d(channels, 3, 1) for _ in range(2))
-        self.register_buffer("scale", torch.tensor([1.0, _OFFSET_DEG, 1])[:, None], False)
+        self.counting = _Counting()
+        self.embed = nn.Linear(MAPS + _HEADS, CHANNELS)
+        self.condition = nn.Linear(FACTS + _WIDTH, CHANNELS, bias=False)
+        self.past = nn.Sequential(*(_Layer(frames, step) for frames, step in _BACKWARD))
+        self.future = nn.Sequential(*(_Layer(-frames, step) for frames, step in _FORWARD))
+        self.live, self.offline = (nn.Conv2d(CHANNELS, OUTPUTS, 1) for _ in range(2))
+        self.register_buffer("scale", torch.tensor(_SCALES)[:, None], False)
         for read in (self.live, self.offline):
             nn.init.zeros_(read.weight)
             with torch.no_grad():
-                read.bias.copy_(torch.tensor([-3.0, 0, 1.5]))  # type: ignore[union-attr]
+                read.bias.copy_(torch.tensor(_FIRST_GUESSES))  # type: ignore[union-attr]
 
-    def forward(self, maps: Tensor, facts: Tensor) -> tuple[Tensor, Tensor]:
-        x = maps.transpose(1, 2)
-        if self.training:  # torch trains faster with the channels last
-            x = x.contiguous(memory_format=torch.channels_last)
-        past = self.backward(self.embed(x) + self.condition(facts).transpose(1, 2)[..., None])
-        live, offline = self.live(past), self.offline(self.forward_(past))
-        return live.transpose(1, 2) * self.scale, offline.transpose(1, 2) * self.scale
+    def forward(
+        self, maps: Tensor, votes: Tensor, cues: Tensor, facts: Tensor, earlier: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        maps, votes, cues, facts = (each.flatten(0, 1) for each in (maps, votes, cues, facts))
+        counts, overview = self.counting(votes, cues, facts)
+        x = self.embed(torch.cat([maps, counts], dim=1).transpose(1, 2))
+        x = x + self.condition(torch.cat([facts, overview], dim=1))[:, None]
+        frames = torch.cat(
+            [earlier.to(x), x.reshape(earlier.shape[0], -1, SECTORS, CHANNELS)], dim=1
+        )
+        past = self.past(frames.permute(0, 3, 1, 2))
+        future = self.future(past)
+        with torch.autocast(x.device.type, enabled=False):  # bf16 has too few digits for an angle
+            live, offline = self.live(past.float()), self.offline(future.float())
+        return live.transpose(1, 2) * self.scale, offline.transpose(1, 2) * self.scale, frames

@@ -48,14 +48,16 @@ def observed(scene: Meeting, mics: MicArray, method: Method) -> tuple[Directions
 
     options = Options(replace(method, context="causal"))
     with warnings.catch_warnings(action="ignore", category=SignalWarning):
-        analysis_with(recorder, mics, SAMPLE_RATE, options, with_alone=True).push(scene.audio)
+        analysis_with(recorder, mics, SAMPLE_RATE, options, in_detail=True).push(scene.audio)
     return recorders[0].directions, Observation.joined(recorders[0].seen)
 
 
-def example(scene: Meeting, mics: MicArray, method: Method) -> tuple[Array, Array, Array]:
-    """Maps, facts, and ``(frames, MOST_TALKERS)`` azimuths that are NaN where one is silent."""
+def example(
+    scene: Meeting, true_to_size: bool, mics: MicArray, method: Method
+) -> tuple[dict[str, Array], Array]:
+    """The network's inputs, and its labels as `talker_loss` takes them."""
     directions, seen = observed(scene, mics, method)
-    maker, azimuth_deg = MapMaker(directions), scene.azimuth_deg
+    azimuth_deg = scene.azimuth_deg
     if (mirror := mics.shape.mirror) is not None:
         toward = unit_vectors(azimuth_deg, scene.elevation_deg)
         if mics.shape.kind == "line":  # it tells only the angle to its axis
@@ -64,6 +66,9 @@ def example(scene: Meeting, mics: MicArray, method: Method) -> tuple[Array, Arra
             toward = along * axis + np.sqrt(1 - along**2) * mirror
         behind = (toward @ mirror < 0)[..., None]
         azimuth_deg, _ = angles_deg(np.where(behind, mics.shape.mirrored(toward), toward))
-    labels = np.full((len(seen), MOST_TALKERS), np.nan, np.float32)
-    labels[:, : azimuth_deg.shape[1]] = np.where(scene.talks, azimuth_deg, np.nan)
-    return *maker.inputs(seen), labels
+    tells = true_to_size and mics.shape.kind == "level"
+    elevation_deg = np.where(tells, np.abs(scene.elevation_deg), np.nan)
+    angles = np.stack([np.where(scene.talks, azimuth_deg, np.nan), elevation_deg], axis=2)
+    labels = np.full((len(seen), MOST_TALKERS, 2), np.nan, np.float32)
+    labels[:, : angles.shape[1]] = angles
+    return MapMaker(directions).inputs(seen), labels

@@ -1,4 +1,4 @@
-"""What estimation returns."""
+"""One answer a frame."""
 
 import os
 from collections.abc import Sequence
@@ -89,6 +89,9 @@ class Series:
     def summary_rows(self) -> list[dict[str, float]]:
         """The summary that the command prints."""
         return [self.summary()]
+
+    def summary_names(self) -> list[str]:
+        return list(self.summary())
 
     def summary(self) -> dict[str, float]:
         """One answer for the recording, by the names of `columns`; NaN if no frame is active.
@@ -186,69 +189,3 @@ class Bearings(Series):
     def _consensus(self) -> tuple[int, Array]:
         azimuths, spreads = self.azimuth_deg[self.active], self.std_deg[self.active]
         return consensus(azimuths, spreads, _AGREEMENT_DEG, circular=True)
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Talkers(Bearings):
-    """A row for each frame and each talker who is heard in it, in order of time.
-
-    Talkers are numbered from 0 as they are first heard. Without the gate, a frame with no talker
-    has a row too: an inactive one, with the best guess and the number -1.
-    """
-
-    talker: Array
-    frame_s: float
-
-    def __repr__(self) -> str:
-        talkers, count = len(np.unique(self.talker[self.active])), len(self.warnings)
-        warnings = f", {count} warning{'s' * (count > 1)}" if count else ""
-        return f"<Talkers: {talkers} heard, in {len(self)} rows{warnings}>"
-
-    def gated(self) -> Self:
-        """The same without its inactive rows."""
-        return self._rows(self.active)
-
-    def _rows(self, chosen: Array) -> Self:
-        arrays: dict[str, Any] = {name: each[chosen] for name, each in self._arrays().items()}
-        return replace(self, **arrays)
-
-    def by_talker(self) -> dict[int, Self]:
-        numbers = np.unique(self.talker[self.active]).tolist()
-        return {number: self._rows(self.talker == number) for number in numbers}
-
-    def columns(self) -> dict[str, Array]:
-        columns = super().columns()
-        del columns["active"]
-        return {"time_s": self.time_s, "talker": self.talker} | columns
-
-    def turns(self) -> list[tuple[float, float, int]]:
-        """The start and end in seconds, and the talker, of each unbroken run of frames."""
-        turns = []
-        for number, own in self.by_talker().items():
-            breaks = np.flatnonzero(np.diff(own.time_s) > 1.5 * self.frame_s)
-            starts_s = own.time_s[np.append(0, breaks + 1)] - self.frame_s / 2
-            ends_s = own.time_s[np.append(breaks, -1)] + self.frame_s / 2
-            turns += [
-                (*each, number) for each in zip(starts_s.tolist(), ends_s.tolist(), strict=True)
-            ]
-        return sorted(turns)
-
-    def summary_rows(self) -> list[dict[str, float]]:
-        return self.summary()  # type: ignore[return-value]
-
-    def summary(self) -> list[dict[str, float]]:  # type: ignore[override]
-        """For each talker, the direction that most of their frames support, and when and how long
-        they spoke."""
-        rows = []
-        for number, own in self.by_talker().items():
-            direction = Series.summary(own)
-            rows.append(
-                {"talker": number}
-                | {name: value for name, value in direction.items() if name.endswith("_deg")}
-                | {
-                    "speaking_s": len(own) * self.frame_s,
-                    "first_s": float(own.time_s[0]) - self.frame_s / 2,
-                    "last_s": float(own.time_s[-1]) + self.frame_s / 2,
-                }
-            )
-        return rows

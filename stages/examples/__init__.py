@@ -1,0 +1,1 @@
+"""Speech and other sounds to the examples that the talker network trains on."""
