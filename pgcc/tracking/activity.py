@@ -8,6 +8,7 @@ from pgcc.tracking.motion import Motion
 from pgcc.tracking.tracker import Tracker
 
 _ON_AND_OFF = Motion(prior=np.array([0.5, 0.5]), jump=0.2)
+_IN_COMPANY = 0.5  # a frame's log-odds are cautious, as if it had no neighbours to confirm it
 _SPEECH_BIAS = 1.0  # the log-odds of speech among a network's training frames
 _HINDSIGHT = 32  # frames before a fault was certain that offline methods also distrust
 _FOUND_LATE = [*LEAKS, *list(Fault)[Fault.INVERTED :]]
@@ -26,7 +27,8 @@ class ActivityDetector:
     def push(self, presence: Array, faults: Array, count: int, *, last: bool) -> Array:
         """The flags of the next ``count`` frames."""
         if self._tracker:
-            present = self._tracker.push(presence[:, None] * (0, 1), last=last)[:, 1] > 0.5
+            scores = (presence[:, None] + _IN_COMPANY) * (0, 1)
+            present = self._tracker.push(scores, last=last)[:, 1] > 0.5
         else:
             present = presence > self._bias
         present, self._present = np.split(np.concatenate([self._present, present]), [count])

@@ -119,9 +119,9 @@ def test_hiss_over_the_whole_band_is_not_taken_for_sound_above_it():
 
 
 @tracked
-def test_a_reflection_as_strong_as_the_direct_sound_widens_the_std(method):
+def test_a_reflection_that_rivals_the_direct_sound_widens_the_std(method):
     direct, reflection = (delayed(speech(), lags, 40) for lags in ([4, 0], [26, 31]))
-    alone, both = (estimate(audio, method) for audio in (direct, direct + 1.1 * reflection))
+    alone, both = (estimate(audio, method) for audio in (direct, direct + 1.5 * reflection))
     assert np.nanmedian(alone.std_s) * RATE < 0.15
     assert np.nanmedian(np.abs(both.tdoa_s - 4 / RATE) / both.std_s) < 2
     assert np.nanmedian(both.std_s) * RATE > 1

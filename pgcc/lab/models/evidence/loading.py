@@ -57,7 +57,7 @@ def load_network(path: Path) -> EvidenceNet:
     try:
         weights = _weights(onnx.load_from_string(path.read_bytes()).graph)
         network = EvidenceNet(len(weights["embed.bias"]))
-        if "overview.0.weight" not in weights:  # pgcc 0.2 and earlier; it then adds nothing
+        if "overview.0.weight" not in weights:  # an older model has none; it then adds nothing
             weights |= _idle_overview(network)
         network.load_state_dict(
             {name: torch.tensor(weights[name]) for name in network.state_dict()}
