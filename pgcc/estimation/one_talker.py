@@ -42,7 +42,7 @@ class OneTalker(Generic[S]):
         self._activity = ActivityDetector(method.context, speech=method.needs_speech)
 
     def no_answers(self) -> S:
-        nothing = Belief(np.empty((0, *self.shape), np.float32), np.empty(0))
+        nothing = Belief(np.empty((0, *self.shape), np.float32), *np.empty((2, 0)))
         return self._readout.read(np.empty(0), nothing, np.empty(0, bool))
 
     def push(self, seen: Observation, first_frame: int, *, last: bool) -> Step[S]:
@@ -54,6 +54,6 @@ class OneTalker(Generic[S]):
         posterior = self._tracker.push(seen.scores, last=last)
         active = self._activity.push(seen.presence, seen.faults, len(posterior), last=last)
         time_s = (first_frame + 0.5 + np.arange(len(active))) * options.method.frame_s
-        belief = Belief(posterior, self._rivals.push(seen.scores, posterior), seen.lag)
+        belief = Belief(posterior, *self._rivals.push(seen.scores, posterior), seen.lag)
         answers = self._readout.read(time_s, belief, active)
         return Step(answers, len(answers), int(answers.active.sum()))

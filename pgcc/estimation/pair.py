@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+import numpy as np
+
 from pgcc._types import Array
 from pgcc.diagnostics.pair import PairDiagnostics
 from pgcc.estimation.analysis import Analysis, Options
@@ -12,13 +14,15 @@ from pgcc.evidence.scorer import Frames, LagAxis, Scorer
 from pgcc.geometry.angles import AngleScale
 from pgcc.geometry.limits import require_within_frame, search_limit
 from pgcc.geometry.mic_array import MicArray
-from pgcc.geometry.pair import interpolator
+from pgcc.geometry.pair import Pair, interpolator
 from pgcc.io.framing import Framer
 from pgcc.results import Track
 from pgcc.tracking.motion import lag_motion
 from pgcc.tracking.readout import DelayReadout
 
 _TEMPER = 0.9  # a network learns to add up eight frames; longer runs share more mistakes
+_ON_AXIS = 0.3  # samples past the limit that the peak of a talker on the axis covers
+_CLEAR, _CLEAR_GAIN = 4, 2  # a log-likelihood over the mean, and the weight of what exceeds that
 
 
 @lru_cache(maxsize=32)
@@ -30,9 +34,10 @@ class PairObserver:
     """A pair's frames to log-likelihoods on a grid of lags."""
 
     def __init__(
-        self, method: Method, scorer: Scorer, grid: Array, diagnostics: PairDiagnostics
+        self, method: Method, scorer: Scorer, grid: Array, pair: Pair, diagnostics: PairDiagnostics
     ) -> None:
         self._method, self._scorer, self._diagnostics = method, scorer, diagnostics
+        self._past_limit = np.abs(grid) > pair.max_lag + _ON_AXIS
         self._detector = method.new_detector()
         self._onto_grid = _onto_grid(LagAxis.of(scorer.lags), LagAxis.of(grid))
 
@@ -42,10 +47,20 @@ class PairObserver:
         evidence = self._scorer.score(shared)
         if self._method.context == "frame":
             scores = evidence.alone @ self._onto_grid
+            if self._method.needs_speech:
+                self._trust_clear_peaks(scores)
             return Observation(scores, evidence.presence, faults, evidence.lag)
         scores = _TEMPER * evidence.to_add @ self._onto_grid
         speech = self._detector.push(shared.levelled, shared.span) if self._detector else None
         return Observation(scores, evidence.presence, faults, speech=speech)
+
+    def _trust_clear_peaks(self, scores: Array) -> None:
+        """The network doubts even a clear peak, which may be an echo's. No echo lies past the
+        limit, and there that doubt, on top of the low prior, would lose the answer."""
+        over = scores[:, self._past_limit] - scores[:, ~self._past_limit].mean(
+            axis=1, keepdims=True
+        )
+        scores[:, self._past_limit] += (_CLEAR_GAIN - 1) * np.maximum(over - _CLEAR, 0)
 
 
 def pair_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analysis[Track]:
@@ -59,7 +74,7 @@ def pair_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analy
     network = scorer if method.needs_speech else None
     diagnostics = PairDiagnostics(mics, scale, method.frame_length, network)
     return Analysis(
-        observer=PairObserver(method, scorer, grid, diagnostics),
+        observer=PairObserver(method, scorer, grid, scale.pair, diagnostics),
         framer=Framer(mics, sample_rate, method.sample_rate, method.frame_length, spare_ok=True),
         follower=OneTalker(
             motion, DelayReadout(scale, grid, motion.prior, method.context), options

@@ -13,6 +13,7 @@ _NEIGHBOURS = np.array([-1, 0, 1])
 class Belief(NamedTuple):
     posterior: Array  # (frames, *grid)
     least_spread: Array  # (frames,): in steps of the grid's last axis
+    rival_side: Array  # (frames,): where a close second peak lies on that axis; 0 for none
     lag: Array | None = None  # (frames,): the answer, from an estimator that gives its own
 
 

@@ -21,6 +21,7 @@ _UNINFORMATIVE, _UNINFORMATIVE_DEG = 0.75, 90
 
 # A lag this little past the limit is that of a talker on the axis: samples, or a share of it.
 _END_FIRE, _END_FIRE_SHARE = 0.07, 0.005
+_SURELY_PAST = 0.8  # of the posterior
 _USUAL_ELEVATION_DEG, _ELEVATION_SPREAD_DEG = 10, 25  # of talkers in a room
 
 
@@ -34,17 +35,25 @@ class DelayReadout:
         slack = max(_END_FIRE, _END_FIRE_SHARE * pair.max_lag)
         if lag is None:
             lag = grid[0] + (grid[1] - grid[0]) * location(posterior, self._prior)
-            limit = self._scale.limit(lag)
-            lag = np.where(np.abs(lag) < limit + slack, np.clip(lag, -limit, limit), lag)
-        width = spread(posterior, grid - lag[:, None])
+        width, limit = spread(posterior, grid - lag[:, None]), self._scale.limit(lag)
         std = np.hypot(self._spread_scale * width, _LEAST_SPREAD)
+        # No reflection makes a second peak past the limit, but the bass does round a head.
+        round_a_body = (np.abs(lag) > limit - slack) & (belief.rival_side * lag > 0)
+        round_a_body &= self._scale.in_free_air
+        # A faint floor under a sharp peak widens the std, and leaves the peak where it is.
+        sure = np.vecdot(posterior, np.abs(grid) > limit[:, None] + slack) > _SURELY_PAST
+        past_limit = round_a_body | (np.abs(lag) > limit + np.maximum(slack, std * ~sure))
+        if belief.lag is None:
+            size = np.abs(lag)
+            on_axis = np.where(size < limit + 2 * slack, np.minimum(size, limit), size)
+            lag = np.copysign(np.where(past_limit, np.maximum(size, limit + slack), on_axis), lag)
         return Track(
             time_s=time_s,
             tdoa_s=lag / pair.sample_rate,
             angle_deg=self._scale.angle_deg(lag),
             std_s=np.maximum(std, (grid[1] - grid[0]) * belief.least_spread) / pair.sample_rate,
             active=active & (width < max(_UNINFORMATIVE * pair.max_lag, 0.5)),
-            past_limit=np.abs(lag) > self._scale.limit(lag) + np.maximum(slack, std),
+            past_limit=past_limit,
             pair=pair,
         )
 

@@ -13,6 +13,7 @@ from pgcc.features.fading import FadingSum
 _MEMORY = 0.96
 # The chance that a rival is the talker, by its height as a share of the answer's.
 _CHANCES = (0.35, 0.5, 0.65, 0.85), (0, 0.04, 0.22, 0.5)
+_CLOSE = 0.7
 LOBE = 1.2  # samples; further from the answer, a shoulder is a rival too
 _BATCH = 64  # frames that are summed at a time
 
@@ -23,7 +24,8 @@ def _faded(sums: FadingSum, values: Array) -> Array:
 
 
 class Rivals:
-    """Scores in; spreads in steps of the last axis out, as late as a `Tracker`'s posteriors."""
+    """Scores in; out, as late as a `Tracker`'s posteriors, a spread in steps of the last axis, and
+    the side on which a second peak nearly as high lies: 1, -1, or 0 for none."""
 
     def __init__(self, context: Context, points: int, lobe: float, *, circular: bool) -> None:
         """``lobe`` is `LOBE` in steps."""
@@ -33,14 +35,14 @@ class Rivals:
         self._apart = np.abs(self._offsets[1:-1]) > lobe
         self._sums, self._held = FadingSum(_MEMORY), np.empty((0, points), np.float32)
 
-    def push(self, scores: Array, posterior: Array) -> Array:
+    def push(self, scores: Array, posterior: Array) -> tuple[Array, Array]:
         if self._context == "frame":
-            return np.zeros(len(posterior))
+            return np.zeros(len(posterior)), np.zeros(len(posterior))
         if scores.ndim == 3:
             scores, posterior = scores.max(axis=1), posterior.sum(axis=1)
         scores, self._held = np.split(np.concatenate([self._held, scores]), [len(posterior)])
         if not len(scores):
-            return np.zeros(0)
+            return np.zeros(0), np.zeros(0)
         around = self._around(scores - scores.mean(axis=1, keepdims=True), posterior.argmax(axis=1))
         sums = _faded(self._sums, around)
         if self._context == "offline":
@@ -50,7 +52,8 @@ class Rivals:
         inner = sums[:, 1:-1]
         is_peak = (inner > sums[:, :-2]) & (inner > sums[:, 2:])
         chance = (is_peak | self._apart) * np.interp(inner / own, *_CHANCES)
-        return np.asarray(np.sqrt((chance * self._offsets[1:-1] ** 2).max(axis=1)))
+        offsets, close = self._offsets[1:-1], is_peak & self._apart & (inner > _CLOSE * own)
+        return np.sqrt((chance * offsets**2).max(axis=1)), np.sign(close @ np.sign(offsets))
 
     def _around(self, scores: Array, answers: Array) -> Array:
         """Each frame's scores by their distance from its answer, so that a walk, or a change of

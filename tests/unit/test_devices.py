@@ -94,6 +94,13 @@ def test_a_stated_sphere_agrees_with_the_exact_solution(radius_m, angle_deg):
     assert not track.warnings
 
 
+@pytest.mark.parametrize("angle_deg", [-62, 60, 75])
+def test_a_head_that_is_not_stated_is_named_from_where_its_delays_reach_the_limit(angle_deg):
+    with pytest.warns(pgcc.SignalWarning, match="a head lengthens delays"):
+        track = estimate(on_sphere(EARS, angle_deg), spacing_m=0.175)
+    assert np.isnan(track.summary()["angle_deg"])
+
+
 @pytest.mark.parametrize("rate", [RATE, 44_100])
 @pytest.mark.parametrize("late", [1, -2.4, 900.5])
 def test_a_stated_offset_is_taken_out(late, rate):

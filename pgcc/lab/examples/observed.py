@@ -31,7 +31,7 @@ class _Recorder:
         self.directions, self.seen = directions, list[Observation]()
 
     def no_answers(self) -> Bearings:
-        nothing = Belief(np.empty((0, *self.shape), np.float32), np.empty(0))
+        nothing = Belief(np.empty((0, *self.shape), np.float32), *np.empty((2, 0)))
         return DirectionReadout(self.directions).read(np.empty(0), nothing, np.empty(0, bool))
 
     def push(self, seen: Observation, first_frame: int, *, last: bool) -> Step[Bearings]:
