@@ -12,13 +12,14 @@ NOBODY = -1
 Named = list[tuple[int, Peak]]  # a frame's peaks, each after its talker's number
 
 # Tuned on validation speakers and rooms. Times are in frames.
-_HEARD = -0.8  # log-odds, for a talker who is known
-_NEW = 1.5  # and over that for one who is not, added up over the frames in a row that have them
+_HEARD = -1.0  # log-odds, for a talker who is known
+_NEW = 2.5  # and over that for one who is not, added up over the frames in a row that have them
 _SAME_DEG = 15
-_WALK_DEG, _LONGEST_WALK = 1.0, 15  # a frame's widening of that, up to this long a pause
+_WALK_DEG, _LONGEST_WALK = 2.0, 15  # a frame's widening of that, up to this long a pause
 _SPEED_MEMORY, _LONGEST_GLIDE = 0.9, 25
 _PAUSE_COST_DEG, _FAR_PAUSE = 8, 30  # so that a walker does not take the id of an empty seat
-_LOOK_AHEAD, _LEAST_FRAMES = 24, 6  # offline, a new talker is heard in this many of those
+_LOOK_AHEAD, _LEAST_FRAMES = 24, 6  # offline, a new talker is plainly heard in this many of those
+_PLAINLY = 0.0  # log-odds
 _MOST_REMEMBERED = 32
 
 
@@ -100,7 +101,7 @@ class Identities:
         if not self._ahead:
             return peak.log_odds > _NEW * (1 + 2 * beside_another)
         coming = (
-            any(each.log_odds > _HEARD and _is_near(each, peak) for each in frame)
+            any(each.log_odds > _PLAINLY and _is_near(each, peak) for each in frame)
             for frame in islice(self._held, self._ahead)
         )
         return sum(coming) >= min(_LEAST_FRAMES, (len(self._held) + 1) // 2)

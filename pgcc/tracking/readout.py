@@ -96,11 +96,13 @@ class DirectionReadout:
         std: Array,
         by_layer: Array,
         active: Array,
-        elevation: Array | None = None,
+        other_elevation: Array | None = None,
     ) -> Bearings:
-        """With any mirror image. The elevation is by default that of the layers' posteriors."""
-        elevation = self._elevation(by_layer) if elevation is None else elevation
-        mirror = np.full(len(azimuth), np.nan)
+        """With any mirror image. The elevation is that of each row's posterior over the layers, or
+        its mean with an ``other_elevation``."""
+        elevation, mirror = self._elevation(by_layer), np.full(len(azimuth), np.nan)
+        if other_elevation is not None:
+            elevation = (elevation + other_elevation) / 2
         if self._shape.mirror is not None:
             answer, other = self._ordered(unit_vectors(azimuth, elevation))
             (azimuth, elevation), (mirror, _) = angles_deg(answer), angles_deg(other)
