@@ -24,6 +24,7 @@ _MISFIT = 0.3  # how far the times may be from those of any direction,
 _MISORDERED = 0.2  # or if they would fit in another order
 _SIGNIFICANT = 1.3  # times the pairs' disagreement
 _LEAST_SPARE = 2
+_SECOND_PEAK, _SPLIT_PAIRS = 0.5, 0.25  # two talkers give peaks this alike in this share of pairs
 _NEAR_RADII = 1.2
 
 
@@ -77,6 +78,9 @@ class GeometryMonitor:
         fits = decided & (error <= np.maximum(share * self._size, _LEAST_ERROR))
         # Two talkers, or echoes, also fit no direction; but then the pairs disagree as much.
         misfit = decided & ~fits & (error > _SIGNIFICANT * disagreement)
+        if misfit.any():  # unless, with few pairs to spare, they agree by chance
+            split = [_has_two_peaks(each[misfit]) for each in by_pair]
+            misfit[misfit] = np.mean(split, axis=0) < _SPLIT_PAIRS
         precise = fits & (disagreement < max(_AGREEMENT * self._size, _LEAST_ERROR))
 
         nearest = _nearest(arrivals, self._arrivals)
@@ -107,6 +111,13 @@ class GeometryMonitor:
         spare, most = usable.sum(axis=1) - count + 1, usable.shape[1] - count + 1
         disagreement = np.sqrt(np.vecdot(unexplained, unexplained) / np.maximum(spare, 1))
         return arrivals, disagreement, connected & (spare >= min(most, _LEAST_SPARE))
+
+
+def _has_two_peaks(scores: Array) -> Array:
+    scores = scores - scores.mean(axis=1, keepdims=True)
+    inner, high = scores[:, 1:-1], _SECOND_PEAK * scores.max(axis=1, keepdims=True)
+    is_peak = (inner > scores[:, :-2]) & (inner >= scores[:, 2:]) & (inner > high)
+    return np.asarray(is_peak.sum(axis=1) > 1)
 
 
 def _nearest(times: Array, candidates: Array) -> Array:

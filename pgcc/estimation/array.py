@@ -135,7 +135,8 @@ def _require_fit(method: Method, pairs: dict[tuple[int, int], Pair], microphones
 
 
 def _one_talker(directions: Directions, options: Options) -> OneTalker[Bearings]:
-    return OneTalker(direction_motion(directions), DirectionReadout(directions), options)
+    motion = direction_motion(directions, options.method.context)
+    return OneTalker(motion, DirectionReadout(directions), options)
 
 
 def array_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analysis[Bearings]:

@@ -70,7 +70,7 @@ def pair_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analy
     scorer = method.scorer(scale.pair)
     # Interpolation needs two scored lags past the grid, and an estimator need not score them all.
     limit = min(search_limit(scale.pair, method.frame_length), float(scorer.lags[-3]))
-    motion, grid = lag_motion(scale.pair, limit, tracked=method.context != "frame")
+    motion, grid = lag_motion(scale.pair, limit, method.context)
     network = scorer if method.needs_speech else None
     diagnostics = PairDiagnostics(mics, scale, method.frame_length, network)
     return Analysis(

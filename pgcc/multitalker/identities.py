@@ -12,7 +12,7 @@ NOBODY = -1
 Named = list[tuple[int, Peak]]  # a frame's peaks, each after its talker's number
 
 # Tuned on validation speakers and rooms. Times are in frames.
-_HEARD = -1.0  # log-odds, for a talker who is known
+_HEARD = {"causal": -1.2, "offline": -0.8}  # log-odds, for a talker who is known
 _NEW = 2.5  # and over that for one who is not, added up over the frames in a row that have them
 _SAME_DEG = 15
 _WALK_DEG, _LONGEST_WALK = 2.0, 15  # a frame's widening of that, up to this long a pause
@@ -59,6 +59,7 @@ class Identities:
 
     def __init__(self, context: Context) -> None:
         self._ahead = _LOOK_AHEAD if context == "offline" else 0
+        self._heard = _HEARD[context]
         self._held: deque[list[Peak]] = deque()
         self._talkers: list[_Talker] = []
         self._strangers: list[Peak] = []  # of the frame before, with their log-odds so far
@@ -75,7 +76,7 @@ class Identities:
         return named
 
     def _named(self, peaks: list[Peak]) -> Iterator[tuple[int, Peak]]:
-        left = [peak for peak in peaks if peak.log_odds > _HEARD]
+        left = [peak for peak in peaks if peak.log_odds > self._heard]
         costs = [
             (cost, index, peak)
             for index, talker in enumerate(self._talkers)
@@ -95,7 +96,7 @@ class Identities:
 
     def _with_earlier(self, peak: Peak) -> Peak:
         earlier = [each.log_odds for each in self._strangers if _is_near(each, peak)]
-        return peak._replace(log_odds=peak.log_odds - _HEARD + max(earlier, default=0))
+        return peak._replace(log_odds=peak.log_odds - self._heard + max(earlier, default=0))
 
     def _is_new(self, peak: Peak, *, beside_another: bool) -> bool:
         if not self._ahead:

@@ -9,8 +9,10 @@ from pgcc.multitalker.identities import NOBODY, Named
 
 # Tuned on validation speakers and rooms. Times are in frames.
 _REACH = 96
-_STILL_FRAMES, _WALKING_FRAMES = 32, 4  # the widths of the two averages
-_SCATTER = (0.6, 1.3)  # over the network's std: up to which a talker is still, and from which not
+_STILL_FRAMES, _WALKING_FRAMES = 48, 5  # the widths of the two averages
+_SCATTER = (0.45, 0.9)  # over the network's std: up to which a talker is still, and from which not
+_TRAILING_FRAMES, _PACE_FRAMES = 1.2, 12  # by which live answers trail; over which pace is taken
+_LIVE_WALKER_SPREAD = 1.4  # times the network's std
 _STIFFNESS = 1.0  # in frames squared; it keeps the line through a few frames level
 
 
@@ -37,12 +39,12 @@ def _mean(weights: Array, values: Array) -> Array:
     return np.asarray(np.vecdot(weights, values) / weights.sum(axis=1))
 
 
-def _on_a_line(weights: Array, later: Array, values: Array) -> Array:
-    """Where the line that fits ``values`` best is at no frames ``later``."""
+def _line(weights: Array, later: Array, values: Array) -> tuple[Array, Array]:
+    """Of the line that fits ``values`` best: where it is at no frames ``later``, and its slope."""
     centre, mean = _mean(weights, later), _mean(weights, values)
     centred = later - centre[:, None]
     slope = _mean(weights, centred * values) / (_mean(weights, centred**2) + _STIFFNESS)
-    return np.asarray(mean - slope * centre)
+    return mean - slope * centre, slope
 
 
 class Smoothing:
@@ -69,11 +71,12 @@ class Smoothing:
         for talker in set(rows.talker[due].tolist()) - {NOBODY}:
             own = rows.talker == talker
             angles = self._angles(Rows.of(table[own & due]), Rows.of(table[own]))
-            smooth.azimuth_deg[own & due], smooth.elevation_deg[own & due] = angles
+            for column, values in zip(smooth[2:5], angles, strict=True):
+                column[own & due] = values
         return Rows._make(each[due] for each in smooth)
 
-    def _angles(self, due: Rows, known: Rows) -> tuple[Array, Array]:
-        """The long average of a talker who stays put, and the short one of one who walks."""
+    def _angles(self, due: Rows, known: Rows) -> tuple[Array, Array, Array]:
+        """Azimuth, std and elevation: a long average if the talker stays put, else a short one."""
         later = known.frame - due.frame[:, None]
         counted = (later >= -_REACH) & (later <= self._ahead)
         long, short = (counted * _bell(later, each) for each in (_STILL_FRAMES, _WALKING_FRAMES))
@@ -83,7 +86,11 @@ class Smoothing:
         still = _mean(long * sure, turn)
         scatter = np.sqrt(_mean(long, sure * (turn - still[:, None]) ** 2))
         moving = np.interp(scatter, _SCATTER, (0, 1))
-        walking = _on_a_line(short * sure, later, turn) if self._ahead else 0
+        if self._ahead:
+            walking = _line(short * sure, later, turn)[0]
+        else:
+            walking = _TRAILING_FRAMES * _line(counted * _bell(later, _PACE_FRAMES), later, turn)[1]
         up_still, up = (_mean(each * sure_up, known.elevation_deg) for each in (long, short))
         azimuth_deg = (due.azimuth_deg + still + moving * (walking - still)) % 360
-        return azimuth_deg, up_still + moving * (up - up_still)
+        widening = 1 if self._ahead else 1 + moving * (_LIVE_WALKER_SPREAD - 1)
+        return azimuth_deg, widening * due.std_deg, up_still + moving * (up - up_still)

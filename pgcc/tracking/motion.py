@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from pgcc._types import Array
+from pgcc._types import Array, Context
 from pgcc.geometry.directions import AZIMUTH_STEP_DEG, Directions
 from pgcc.geometry.pair import Pair, lag_prior
 
@@ -17,8 +17,10 @@ _PAST_LIMIT = 0.02  # the prior of all the lags that the spacing does not allow
 _SHIFT, _SHIFT_DEG = 0.01, 2.5  # a talker who stays in place may still shift a little
 _LAYER_SHIFT_DEG = 6
 _WALK_DEG, _WALK_SPREAD_DEG = 1.4, 1.0
-_WALKING = 0.15  # the share of talkers who are on their way when first heard
-_SET_OUT, _STOP, _TURN = 0.004, 0.01, 0.005
+# The share of talkers who are on their way when first heard, and the chance of setting out. With
+# hindsight a walk is found from less.
+_WALKING = {"causal": (0.15, 0.004), "offline": (0.05, 0.001)}
+_STOP, _TURN = 0.01, 0.005
 _SINE_PER_DEG = 0.026  # at a pair; more than a degree's, as its talkers tend to be nearer
 
 
@@ -99,30 +101,33 @@ def _kernels(step_deg: float, most: int) -> list[Array]:
     return [staying, *(kernel(sign * _WALK_DEG, _WALK_SPREAD_DEG) for sign in (1, -1))]
 
 
-def _with_gaits(prior: Array, drift: Drift) -> Motion:
-    changes = np.array([[0, _SET_OUT / 2, _SET_OUT / 2], [_STOP, 0, _TURN], [_STOP, _TURN, 0]])
+def _with_gaits(prior: Array, drift: Drift, context: Context) -> Motion:
+    if context == "frame":
+        return Motion(prior, _JUMP)
+    walking, set_out = _WALKING[context]
+    changes = np.array([[0, set_out / 2, set_out / 2], [_STOP, 0, _TURN], [_STOP, _TURN, 0]])
     changes += np.diag(1 - changes.sum(axis=1))
-    return Motion(prior, _JUMP, drift, np.array([1 - _WALKING, *[_WALKING / 2] * 2]), changes)
+    return Motion(prior, _JUMP, drift, np.array([1 - walking, walking / 2, walking / 2]), changes)
 
 
 @lru_cache(maxsize=32)
-def lag_motion(pair: Pair, limit: float, *, tracked: bool) -> tuple[Motion, Array]:
+def lag_motion(pair: Pair, limit: float, context: Context) -> tuple[Motion, Array]:
     """The motion and its lags, up to ``limit``.
 
     Tracked peaks grow sharp, so they get a finer grid where that is cheap.
     """
-    possible = pair.grid(8 if tracked and pair.max_lag < 25 else 4)
+    possible = pair.grid(8 if context != "frame" and pair.max_lag < 25 else 4)
     step = possible[1] - possible[0]
     beyond = max(int((limit - pair.max_lag) / step), 0)
     side = len(possible) // 2 + beyond
     grid = step * np.arange(-side, side + 1)
     prior = np.pad(lag_prior(possible), beyond, constant_values=_PAST_LIMIT / max(2 * beyond, 1))
     drift = LineDrift(_kernels(step / pair.max_lag / _SINE_PER_DEG, side))
-    return _with_gaits(prior / prior.sum(), drift), grid
+    return _with_gaits(prior / prior.sum(), drift, context), grid
 
 
 @lru_cache(maxsize=8)
-def direction_motion(directions: Directions) -> Motion:
+def direction_motion(directions: Directions, context: Context) -> Motion:
     """Layers are as far apart as their delays differ, in degrees of a turn that differs as much."""
     arrivals, azimuths = directions.arrivals, len(directions.azimuth_deg)
     differences = (arrivals - arrivals[:, None]).std(axis=(2, 3))
@@ -131,4 +136,4 @@ def direction_motion(directions: Directions) -> Motion:
     moves *= _SHIFT / moves.sum(axis=1).max()
     layers = np.asarray(moves + np.diag(1 - moves.sum(axis=1)), np.float32)
     drift = RingDrift(_kernels(AZIMUTH_STEP_DEG, azimuths), azimuths, layers)
-    return _with_gaits(directions.prior, drift)
+    return _with_gaits(directions.prior, drift, context)

@@ -135,7 +135,7 @@ def test_a_dead_microphone_is_left_out_and_swapped_ones_give_no_answer():
         found = talkers(audio * (np.arange(6) != 2), ring)
     assert sorted(directions(found)) == pytest.approx([40, 150], abs=4)
     with pytest.warns(pgcc.SignalWarning, match="fit no direction"):
-        assert not len(talkers(from_direction(ring, 70)[:, [0, 3, 2, 1, 4, 5]], ring))
+        assert not len(talkers(from_direction(ring, 70)[:, [0, 2, 1, 3, 4, 5]], ring))
 
 
 def test_without_the_gate_every_frame_has_a_row():
