@@ -79,7 +79,7 @@ def measure(recording: LabelledRecording, offsets_s: Array) -> Iterator[Measurem
 
     labelled = recording.labelled((np.arange(len(frames)) + 0.5) * FRAME_LENGTH / SAMPLE_RATE)
     alone = labelled & (labelled.sum(axis=1, keepdims=True) == 1)
-    method, lags, evidence = _listen(by_pair, pair, alone.any(axis=1))
+    method, lags, evidence = _listen(by_pair, pair, mics.across_m, alone.any(axis=1))
     present = _presence(evidence) > 0
     onto_pairs = incidence(pairs, len(mics))
     for label, heard in zip(recording.labels, alone.T & present, strict=True):
@@ -101,12 +101,12 @@ def _presence(evidence: list[Evidence]) -> Array:
 
 
 def _listen(
-    by_pair: list[Frames], pair: Pair, wanted: Array
+    by_pair: list[Frames], pair: Pair, across_m: float, wanted: Array
 ) -> tuple[Method, Array, list[Evidence]]:
     """By the network if it hears speech in the ``wanted`` frames, and else by GCC-PHAT."""
     for name in ("pgcc-offline", "gcc-phat"):
         if (method := methods.resolve(name, "offline")).fits(pair):
-            scorer = method.scorer(pair)
+            scorer = method.scorer(pair, across_m)
             evidence = list(map(scorer.score, by_pair))
             if np.sum(_presence(evidence)[wanted] > 1) >= _SPEECH_SHARE * wanted.sum():
                 break

@@ -98,7 +98,7 @@ class ArrayObserver:
         method = self._method
         chosen = choose_pairs(self._directions.mics, live, self._in_range)
         scorers = {
-            mics: method.scorer(self._pairs[mics])
+            mics: method.scorer(self._pairs[mics], self._directions.mics.spacing_m(*mics))
             if mics in self._in_range
             else gcc_phat(self._pairs[mics], method.frame_length)
             for mics in chosen

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from pgcc._types import Context
 from pgcc.errors import InputError
 from pgcc.estimation.probe import require_working
+from pgcc.evidence.bodies import by_the_shorter_way
 from pgcc.evidence.gcc import gcc_phat
 from pgcc.evidence.network import evidence_network, matrix_network
 from pgcc.evidence.scorer import Scorer
@@ -69,14 +70,20 @@ class Method:
         low, high = self.model.card.spacing_range_m
         return low * (1 - _TOLERANCE) <= _spacing_in_air(pair) <= high * (1 + _TOLERANCE)
 
-    def scorer(self, pair: Pair) -> Scorer:
+    def scorer(self, pair: Pair, spacing_m: float | None = None) -> Scorer:
+        """``spacing_m`` is the microphones' own, if ``pair`` stands for them and a body."""
         if self.model and not self.fits(pair):
-            span, spacing_m = self.model.card.spacings, _spacing_in_air(pair)
+            span, in_air_m = self.model.card.spacings, _spacing_in_air(pair)
             raise InputError(
-                f"{self.model.name} is made for a spacing of {span}, not {spacing_m:g} m; "
-                f"the method gcc-phat takes other spacings.{centimetre_hint(spacing_m)}"
+                f"{self.model.name} is made for a spacing of {span}, not {in_air_m:g} m; "
+                f"the method gcc-phat takes other spacings.{centimetre_hint(in_air_m)}"
             )
-        return self.evidence(pair, self.frame_length)
+        scorer = self.evidence(pair, self.frame_length)
+        if not self.needs_speech:
+            return scorer
+        return by_the_shorter_way(
+            scorer, pair.max_lag * (spacing_m or pair.spacing_m) / pair.spacing_m
+        )
 
 
 Choice: TypeAlias = str | os.PathLike[str] | Method

@@ -67,7 +67,7 @@ def pair_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analy
     method = options.method
     scale = AngleScale(mics, options.speed_of_sound, method.sample_rate)
     require_within_frame(scale.pair, method.frame_length)
-    scorer = method.scorer(scale.pair)
+    scorer = method.scorer(scale.pair, scale.spacing_m)
     # Interpolation needs two scored lags past the grid, and an estimator need not score them all.
     limit = min(search_limit(scale.pair, method.frame_length), float(scorer.lags[-3]))
     motion, grid = lag_motion(scale.pair, limit, method.context)

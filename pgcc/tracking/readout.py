@@ -37,7 +37,7 @@ class DelayReadout:
             lag = grid[0] + (grid[1] - grid[0]) * location(posterior, self._prior)
         width, limit = spread(posterior, grid - lag[:, None]), self._scale.limit(lag)
         std = np.hypot(self._spread_scale * width, _LEAST_SPREAD)
-        # No reflection makes a second peak past the limit, but the bass does round a head.
+        # No reflection makes a second peak past the limit, but the far way round a head does.
         round_a_body = (np.abs(lag) > limit - slack) & (belief.rival_side * lag > 0)
         round_a_body &= self._scale.in_free_air
         # A faint floor under a sharp peak widens the std, and leaves the peak where it is.

@@ -13,7 +13,7 @@ from pgcc.features.fading import FadingSum
 _MEMORY = 0.96
 # The chance that a rival is the talker, by its height as a share of the answer's.
 _CHANCES = (0.35, 0.5, 0.65, 0.85), (0, 0.04, 0.22, 0.5)
-_CLOSE = 0.7
+_CLOSE = 0.55
 LOBE = 1.2  # samples; further from the answer, a shoulder is a rival too
 _BATCH = 64  # frames that are summed at a time
 

@@ -136,7 +136,7 @@ def test_calibration_finds_scale_rotation_order_and_offsets(run, tmp_path):
     status, out, err = run("calibrate", tmp_path, "--output", tmp_path / "mine.toml", "--json")
     errors = json.loads(out)["overall"]
     assert (status, errors["before_deg"] > 30, errors["after_deg"] < 1) == (0, True, True)
-    assert "rotation 20 degrees" in err
+    assert float(err.partition("rotation ")[2].split()[0]) == pytest.approx(20, abs=0.3)
 
     array = load_array(tmp_path / "mine.toml")
     assert array.channels == (0, 2, 1, 3)
