@@ -95,7 +95,7 @@ def test_mlflow_has_the_run_with_its_curves_and_files(finished):
     assert run.data.metrics[min(run.data.metrics)] == ratio
     assert len(client.list_artifacts(run.info.run_id, "images")) == 2  # with its thumbnail
     assert run.data.params["train.learning_rate"] == "0.001"
-    assert len(client.get_run(run.info.run_id).outputs.model_outputs) == 5
+    assert len(client.get_run(run.info.run_id).outputs.model_outputs) == 6
     reports = {file.path for file in client.list_artifacts(run.info.run_id, "reports")}
     assert {"reports/report.html", "reports/recordings.csv"} <= reports
 

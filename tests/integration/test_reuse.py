@@ -38,7 +38,7 @@ def test_an_adapted_network_learns_a_noise_and_is_scored_only_on_what_it_has_not
         "start": "shipped",
         "noise": "motor",
         "recordings": "data/recordings/desk",
-        "steps": 100,
+        "steps": 150,
     }
     project.set({"adapt": adapt, "evaluate.models": {"old": "last-year.onnx"}})
     project.set({"profiles.ci.scenarios": ["noise"], "profiles.ci.limits": {}})
