@@ -10,7 +10,7 @@ from typing import TypeAlias
 from pgcc._types import Context
 from pgcc.errors import InputError
 from pgcc.estimation.probe import require_working
-from pgcc.evidence.bodies import by_the_shorter_way
+from pgcc.evidence.bodies import by_the_shortest_path
 from pgcc.evidence.gcc import gcc_phat
 from pgcc.evidence.network import evidence_network, matrix_network
 from pgcc.evidence.scorer import Scorer
@@ -81,9 +81,8 @@ class Method:
         scorer = self.evidence(pair, self.frame_length)
         if not self.needs_speech:
             return scorer
-        return by_the_shorter_way(
-            scorer, pair.max_lag * (spacing_m or pair.spacing_m) / pair.spacing_m
-        )
+        free_air_lag = pair.max_lag * (spacing_m or pair.spacing_m) / pair.spacing_m
+        return by_the_shortest_path(scorer, gcc_phat(pair, self.frame_length), free_air_lag)
 
 
 Choice: TypeAlias = str | os.PathLike[str] | Method

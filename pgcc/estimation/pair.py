@@ -1,7 +1,5 @@
 """The parts that find the delay between two microphones."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from pgcc._types import Array
@@ -10,11 +8,11 @@ from pgcc.estimation.analysis import Analysis, Options
 from pgcc.estimation.methods import Method
 from pgcc.estimation.observation import Observation
 from pgcc.estimation.one_talker import OneTalker
-from pgcc.evidence.scorer import Frames, LagAxis, Scorer
+from pgcc.evidence.scorer import Frames, LagAxis, Scorer, onto_lags
 from pgcc.geometry.angles import AngleScale
 from pgcc.geometry.limits import require_within_frame, search_limit
 from pgcc.geometry.mic_array import MicArray
-from pgcc.geometry.pair import Pair, interpolator
+from pgcc.geometry.pair import Pair
 from pgcc.io.framing import Framer
 from pgcc.results import Track
 from pgcc.tracking.motion import lag_motion
@@ -23,11 +21,6 @@ from pgcc.tracking.readout import DelayReadout
 _TEMPER = 0.9  # a network learns to add up eight frames; longer runs share more mistakes
 _ON_AXIS = 0.3  # samples past the limit that the peak of a talker on the axis covers
 _CLEAR, _CLEAR_GAIN = 4, 2  # a log-likelihood over the mean, and the weight of what exceeds that
-
-
-@lru_cache(maxsize=32)
-def _onto_grid(scored: LagAxis, grid: LagAxis) -> Array:
-    return interpolator(scored.lags, grid.lags)
 
 
 class PairObserver:
@@ -39,7 +32,7 @@ class PairObserver:
         self._method, self._scorer, self._diagnostics = method, scorer, diagnostics
         self._past_limit = np.abs(grid) > pair.max_lag + _ON_AXIS
         self._detector = method.new_detector()
-        self._onto_grid = _onto_grid(LagAxis.of(scorer.lags), LagAxis.of(grid))
+        self._onto_grid = onto_lags(LagAxis.of(scorer.lags), LagAxis.of(grid))
 
     def observe(self, frames: Array, focused: Array) -> Observation:
         shared = Frames(focused, self._method.sample_rate)

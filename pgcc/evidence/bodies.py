@@ -1,31 +1,27 @@
-"""Sound takes both ways round a head, and the network may prefer the longer one."""
+"""Round a head the bass comes later than the treble, and sound takes the far way too. The network
+may follow either, where GCC-PHAT keeps to the shortest path."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.evidence.scorer import Evidence, Frames, Scorer
+from pgcc.evidence.scorer import Evidence, Frames, LagAxis, Scorer, onto_lags
 
-_LATER = (1, 4)  # samples by which the longer way follows the shorter
-_DISCOUNT = 0.35  # of the earlier peak
+_WEIGHT = 0.5  # of GCC-PHAT's evidence
 
 
-def by_the_shorter_way(scorer: Scorer, free_air_lag: float) -> Scorer:
-    """The same, but a lag past ``free_air_lag`` counts less if a peak lies just before it."""
-    lags = scorer.lags
-    step, past = lags[1] - lags[0], np.flatnonzero(np.abs(lags) > free_air_lag)
-    back = np.arange(round(_LATER[0] / step), round(_LATER[1] / step) + 1)[:, None]
-    earlier = np.clip(past - np.sign(lags[past]).astype(int) * back, 0, len(lags) - 1)
-
-    def discounted(scores: Array) -> Array:
-        peak = scores[:, earlier].max(axis=1) - scores.mean(axis=1, keepdims=True)
-        lower = scores.copy()
-        lower[:, past] -= _DISCOUNT * np.maximum(peak, 0)
-        return lower
+def by_the_shortest_path(network: Scorer, classical: Scorer, free_air_lag: float) -> Scorer:
+    """The network, joined by GCC-PHAT in the frames whose peak lies past ``free_air_lag``."""
+    past = np.abs(network.lags) > free_air_lag
+    onto_network = onto_lags(LagAxis.of(classical.lags), LagAxis.of(network.lags))
 
     def score(frames: Frames) -> Evidence:
-        found = scorer.score(frames)
-        return replace(found, alone=discounted(found.alone), increment=discounted(found.to_add))
+        found = network.score(frames)
+        if not (rows := past[found.to_add.argmax(axis=1)]).any():
+            return found
+        added: Array = _WEIGHT * rows[:, None] * (classical.score(frames).to_add @ onto_network)
+        added = added.astype(np.float32)
+        return replace(found, alone=found.alone + added, increment=found.to_add + added)
 
-    return Scorer(lags, score)
+    return Scorer(network.lags, score)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from pgcc._types import Array
 from pgcc.evidence.whitening import whitened
 from pgcc.features.spectra import TINY, levelled
+from pgcc.geometry.pair import interpolator
 
 _UNLEARNED_SHARE = 0.4  # of a frame's evidence that is news, given its neighbours
 
@@ -72,3 +73,10 @@ class LagAxis:
     @property
     def lags(self) -> Array:
         return np.linspace(self.first, self.last, self.count)
+
+
+@lru_cache(maxsize=64)
+def onto_lags(scored: LagAxis, wanted: LagAxis) -> Array:
+    """Interpolates scores. Past the ends of the scored lags they stay level."""
+    lags = scored.lags
+    return interpolator(lags, np.clip(wanted.lags, lags[1], lags[-2]))
