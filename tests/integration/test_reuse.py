@@ -68,7 +68,7 @@ def test_an_adapted_network_learns_a_noise_and_is_scored_only_on_what_it_has_not
     [
         ({"adapt.noise": "data/speech"}, "adapt.start: adapt names folders"),
         ({"adapt.start": "none.onnx"}, "adapt.start: there is no file none.onnx"),
-        ({"adapt.start": "cnn.onnx"}, "only our own can be adapted"),
+        ({"adapt.start": "cnn.onnx"}, "only our own pair network"),
         ({"evaluate.models": {"x": "mlp.py"}}, "evaluate.models.x: .*mlp.py is not a model"),
         ({"evaluate.models": {"pgcc": "cnn.onnx"}}, "the name pgcc is taken"),
         ({"evaluate.models": {"x": "data/models/evidence/seed-0.onnx"}}, "pipeline rewrites"),
