@@ -1,5 +1,6 @@
 """Where a stage's tasks run. That changes no result, so no stage depends on this file."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -36,6 +37,8 @@ def workers() -> Iterator[None]:
         else:
             from pgcc.lab.parallel import cluster  # Dask is slow to import
 
+            # After a task fails, results still on their way would each log a traceback.
+            logging.getLogger("tornado.application").disabled = True
             with about("compute.dask_address"):
                 stack.enter_context(cluster.connected(compute.dask_address))
         yield
