@@ -82,7 +82,7 @@ stages:
     cmd: python -m stages.train_evidence
     params: [seed, evidence, recorded.sounds, trainer, "profiles.${profile}.evidence"]
     deps: [
-      data/bank.h5, data/corpus, data/plan/sounds,
+      data/bank.h5, data/corpus, data/plan/evidence, data/plan/sounds,
       stages/common, stages/train_evidence,
       pgcc/lab/augmentation, pgcc/lab/common, pgcc/lab/data, pgcc/lab/models/evidence,
       pgcc/lab/parallel, pgcc/lab/rooms, pgcc/lab/training, pgcc/features, pgcc/geometry,

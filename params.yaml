@@ -82,6 +82,7 @@ train:
 evidence:
   learning_rate: 0.002
   channels: 48
+  start: null # an .onnx file to go on from, whose width then counts; null starts afresh
 
 # The speech detector, which trains on talkers among other sounds.
 speech:
@@ -221,8 +222,8 @@ profiles:
     bank: {spacings: 128, rooms: 80}
     evidence: {epochs: 56, steps: 1000}
     speech: {epochs: 30, steps: 500}
-    examples: {train: 2800, validation: 60}
-    talkers: {epochs: 18, steps: 500}
+    examples: {train: 4000, validation: 60}
+    talkers: {epochs: 28, steps: 500}
     scenarios: [noise, reverb, reverb_noise, matrix_size, talker_change, walking, spacings, real_noise, measured_rooms, ngcc, square_array, circle_array,
       one_talker, walker, turns, two_talkers, two_at_a_triangle, meeting]
     limits:

@@ -1,19 +1,21 @@
-"""The Python calls, on one thread."""
+"""The Python calls, with default settings."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 
 import numpy as np
 from pyroomacoustics.experimental import tdoa
-from threadpoolctl import threadpool_limits
 
 import pgcc
+from benchmarks.scenes import Scene, recorded, ring
 from benchmarks.timing import medians, recording, row
 from pgcc._types import Array
 from pgcc.features.spectra import split_frames
 
 RATE = 16_000
+_RADIUS_M = 0.045
 
 
 def _peer(frames: Array) -> None:
@@ -21,55 +23,59 @@ def _peer(frames: Array) -> None:
         tdoa(first, second, fs=RATE)
 
 
+def _beside_tdoa(
+    calls: dict[str, Callable[[], object]], audio: Array, repeats: int
+) -> Iterator[str]:
+    """Processor time, so that threads which only spin count too."""
+    frames = split_frames(audio[:, :2], 1024)
+    *ours, theirs = medians(
+        *calls.values(), partial(_peer, frames), repeats=repeats, clock=time.process_time
+    )
+    for work, cpu_s in zip(calls, ours, strict=True):
+        times_us = 1e6 * cpu_s / len(frames), 1e6 * theirs / len(frames)
+        label = f"{work}, {len(audio) / RATE:g} s, CPU a frame"
+        yield row(label, times_us[0], "pyroomacoustics' `tdoa`", times_us[1], "µs")
+
+
 def arrays() -> Iterator[str]:
-    for label, seconds, repeats in (("3 s", 3, 51), ("10 min", 600, 3)):
+    for seconds, repeats in ((3, 51), (600, 3)):
         audio = recording(seconds, RATE)
-        frames = split_frames(audio, 1024)
-        cases = [("gcc-phat", 0.2), ("pgcc-offline", 0.2), ("pgcc-offline", 1.0)]
-        calls = [
-            partial(pgcc.estimate, audio, sample_rate=RATE, spacing_m=spacing_m, method=method)
-            for method, spacing_m in cases
-        ]
-        with threadpool_limits(1):
-            *ours, theirs = medians(
-                *calls, partial(_peer, frames), repeats=repeats, clock=time.process_time
-            )
-        for (method, spacing_m), cpu_s in zip(cases, ours, strict=True):
-            work = f"`{method}`, {spacing_m:g} m, {label} array, CPU a frame"
-            yield row(
-                work,
-                1e6 * cpu_s / len(frames),
-                "pyroomacoustics' `tdoa`",
-                1e6 * theirs / len(frames),
-                "µs",
-            )
+        estimate = partial(pgcc.estimate, audio, sample_rate=RATE)
+        calls: dict[str, Callable[[], object]] = {
+            f"`{method}`, {spacing_m:g} m": partial(estimate, spacing_m=spacing_m, method=method)
+            for method, spacing_m in (("gcc-phat", 0.2), ("pgcc-offline", 0.2), ("pgcc-offline", 1))
+        }
+        yield from _beside_tdoa(calls, audio, repeats)
+
+
+def _in_a_room(seconds: float, mics_m: Array) -> Array:
+    rng = np.random.default_rng(0)
+    responses = Scene.drawn(rng, 50, 1.5, 15, 0.4).in_free_air(mics_m)
+    return recorded(recording(seconds, RATE)[:, 0], responses, 20, rng)
 
 
 def stream() -> Iterator[str]:
-    for rate in (RATE, 48_000):
-        audio, live = recording(128, rate), pgcc.Stream(rate, 0.2)
-        with threadpool_limits(1):
-            seconds = [
-                medians(partial(live.push, block), repeats=1)[0] for block in np.split(audio, 2000)
-            ]
-        yield row(
-            f"`Stream.push`, {rate // 1000} kHz, 99th percentile",
-            1e3 * float(np.percentile(seconds, 99)),
-            "the frame",
-            64,
-            "ms",
-        )
+    mics_m = ring(6, _RADIUS_M)
+    cases: dict[str, tuple[Callable[[Array], object], Array]] = {
+        "`Stream.push`, 16 kHz": (pgcc.Stream(RATE, 0.2).push, recording(64, RATE)),
+        "`Stream.push`, 48 kHz": (pgcc.Stream(48_000, 0.2).push, recording(64, 48_000)),
+        "`ArrayStream.push`": (pgcc.ArrayStream(RATE, mics_m).push, _in_a_room(64, mics_m)),
+        "`TalkerStream.push`": (pgcc.TalkerStream(RATE, mics_m).push, _in_a_room(64, mics_m)),
+    }
+    for work, (push, audio) in cases.items():
+        seconds = [medians(partial(push, each), repeats=1) for each in np.split(audio, 1000)]
+        slowest_ms = 1e3 * float(np.percentile(seconds, 99))
+        yield row(f"{work}, 99th percentile", slowest_ms, "the frame", 64, "ms")
 
 
 def locate() -> Iterator[str]:
-    turn = np.arange(6) * np.pi / 3
-    mics_m = 0.045 * np.stack([np.cos(turn), np.sin(turn)], axis=1)
-    for seconds, repeats in ((3, 9), (60, 1)):
-        audio = recording(seconds, RATE, (0, 1, 3, 4, 3, 1))
-        for call in (pgcc.locate, pgcc.talkers):
-            with threadpool_limits(1):
-                (ours,) = medians(
-                    partial(call, audio, sample_rate=RATE, mics_m=mics_m), repeats=repeats
-                )
-            work = f"`{call.__name__}`, six microphones, {seconds} s"
-            yield row(work, ours, "real time", seconds, "s")
+    for microphones, (seconds, repeats) in product((6, 16), ((3, 9), (120, 3))):
+        mics_m = ring(microphones, _RADIUS_M)
+        audio = _in_a_room(seconds, mics_m)
+        calls: dict[str, Callable[[], object]] = {
+            f"`{call.__name__}`, {microphones} microphones": partial(
+                call, audio, sample_rate=RATE, mics_m=mics_m
+            )
+            for call in (pgcc.locate, pgcc.talkers)
+        }
+        yield from _beside_tdoa(calls, audio, repeats)

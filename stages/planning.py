@@ -105,16 +105,27 @@ def _model(file: Path, hashes: Fingerprints) -> str:
     return hashes.of_file(file)
 
 
+def _pair_network(file: Path, hashes: Fingerprints) -> str:
+    digest = _model(file, hashes)
+    require(
+        runtime.load(file).card.kind == "evidence",
+        f"{file} is another kind of model; only our own pair network can be trained further",
+    )
+    return digest
+
+
+def _evidence_start(params: Params, hashes: Fingerprints) -> dict[str, str] | None:
+    with about("evidence.start"):
+        start = params.evidence.start
+        return {"sha256": _pair_network(start, hashes)} if start else None
+
+
 def _adaptation(params: Params, hashes: Fingerprints) -> dict[str, Any] | None:
     if not (start := params.adapt.start):
         return None
     start = paths.SHIPPED if start == Path(SHIPPED) else start
     with about("adapt.start"):
-        digests = [_model(start, hashes)]
-        require(
-            runtime.load(start).card.kind == "evidence",
-            f"{start} is another kind of model; only our own pair network can be adapted",
-        )
+        digests = [_pair_network(start, hashes)]
     with about("adapt"):
         digests += [hashes.of(folder, files) for folder, files in input_files(params.adapt)]
     return params.model_dump(mode="json", include={"seed", "trainer"}) | {
@@ -163,6 +174,7 @@ def plan(params: Params) -> dict[Path, Any]:
         },
         paths.PLAN / "experiment.json": _experiment(params, hashes),
         paths.PLAN / "models.json": _given_models(params, hashes),
+        paths.entry(paths.PLAN, "evidence", "start"): _evidence_start(params, hashes),
         paths.entry(paths.PLAN, "adapt", "settings"): _adaptation(params, hashes),
     }
     for name in params.scenarios:

@@ -74,11 +74,10 @@ def corpus():
     return Corpus(folder, "prompts", RATE, tuple(utterances))
 
 
-def evidence(folder, seed=0, **changes):
+def evidence(folder, seed=0, start=None, **changes):
     settings = {"epochs": 4, "steps": 3, "learning_rate": 0.01, "channels": 8, "clips": 2} | changes
-    return evidence_task(
-        corpus(), ROOT / "data/sounds", folder / "bank.h5", EvidenceSettings(**settings), seed
-    )
+    sources = corpus(), ROOT / "data/sounds", folder / "bank.h5"
+    return evidence_task(*sources, EvidenceSettings(**settings), seed, start)
 
 
 def train(task_for, folder, seeds=(0,), hardware=CPU):

@@ -24,6 +24,7 @@ from pgcc.tracking.posterior import summit
 
 _LEEWAY = 1.3  # any two channels are taken for a pair this much wider than the array
 _NO_FAULT_HERE = (Fault.BEYOND, Fault.IDENTICAL)  # the geometry, or a symmetric simulation
+_MOST_PAIRS = 16
 _LEAST_FRAMES = 3  # of a talker alone
 _SPEECH_SHARE = 0.2  # of the frames; with less, the sound is taken for another kind
 _AGREEMENT = 0.25  # of the longest delay: how far the pairs may contradict each other
@@ -70,7 +71,7 @@ def measure(recording: LabelledRecording, offsets_s: Array) -> Iterator[Measurem
     """
     mics, frames = recording.array, _frames(recording, offsets_s)
     pair = Pair(min(_LEEWAY * mics.across_m, SPACING_RANGE_M[1]), recording.speed_of_sound)
-    pairs = choose_pairs(mics, range(len(mics)), frozenset(mics.pairs))
+    pairs = choose_pairs(mics, range(len(mics)), frozenset(mics.pairs), _MOST_PAIRS)
     by_pair = [Frames(frames[:, each], SAMPLE_RATE) for each in pairs]
     for each, shared in zip(pairs, by_pair, strict=True):
         (monitor := PairMonitor(pair, FRAME_LENGTH)).check(shared)

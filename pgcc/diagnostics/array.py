@@ -12,7 +12,7 @@ from pgcc.diagnostics.dead_tally import DeadTally
 from pgcc.diagnostics.faults import LEAKS, Fault, Progress
 from pgcc.diagnostics.geometry_monitor import GeometryMonitor
 from pgcc.diagnostics.geometry_verdict import GeometryVerdict
-from pgcc.diagnostics.pair_monitor import PairMonitor
+from pgcc.diagnostics.pair_watch import PairWatch
 from pgcc.diagnostics.sync_monitor import SyncMonitor
 from pgcc.evidence.pair_set import PairSetEvidence
 from pgcc.evidence.scorer import Frames
@@ -49,40 +49,36 @@ class ArrayDiagnostics:
         *,
         speech: bool,
     ) -> None:
-        self._directions, self._mics, self._pairs = directions, directions.mics, pairs
-        self._frame_length, self._speech = frame_length, speech
+        self._directions, self._mics, self._speech = directions, directions.mics, speech
         self._channels = ChannelMonitor(len(self._mics), pairs[0, 1].sample_rate, frame_length)
         longest = max(search_limit(pair, frame_length) for pair in pairs.values())
         self._sync = SyncMonitor(len(self._mics), longest, pairs[0, 1].sample_rate)
-        self._monitors: dict[tuple[int, int], PairMonitor] = {}
+        self.watch = PairWatch(pairs, frame_length)
+        self._monitors = self.watch.monitors
         self._geometry: dict[Pairs, GeometryMonitor] = {}  # of the pairs now in use
         self._dead, self._verdict = DeadTally(len(self._mics)), GeometryVerdict(self._mics)
         self._reported: set[Fault] = set()
 
-    def screen(self, frames: Array) -> tuple[Array, Array]:
+    def screen(self, frames: Frames) -> tuple[Array, Array]:
         """The ``(frames, microphones)`` that the pairs should leave out, and each frame's `Fault`
         as far as the channels alone show it."""
-        dead, astray = self._channels.dead(frames), self._sync.check(frames)
+        dead, astray = self._channels.dead(frames), self._sync.check(frames.raw)
         self._dead.add_dead(dead)
         no_majority = (astray | dead).all(axis=1, keepdims=True) & astray
         faults = np.where(no_majority.any(axis=1), Fault.UNSYNCED, Fault.NONE)
         return dead | (astray & ~no_majority), faults
 
-    def by_pair(self, frames: Array, pairs: Pairs) -> list[Frames]:
-        """Each pair's frames, with any noise that its wires share faded out."""
-        found = [Frames(frames[:, pair], self._pairs[pair].sample_rate) for pair in pairs]
-        for pair, each in zip(pairs, found, strict=True):
-            self._monitor(pair).shared_noise.fade(each)
-        return found
-
-    def check(self, evidence: PairSetEvidence) -> tuple[Array, Array]:
-        """Which ``(frames, pairs)`` are usable, and each frame's `Fault`."""
-        members = incidence(evidence.pairs, len(self._mics)).astype(bool)
-        monitors = map(self._monitor, evidence.pairs)
-        faults: Array = np.stack(list(map(PairMonitor.check, monitors, evidence.frames)), axis=1)
+    def check(
+        self, evidence: PairSetEvidence, watched: Pairs, faults: Array
+    ) -> tuple[Array, Array]:
+        """From the ``faults`` that `watch` found: which ``(frames, pairs)`` of the evidence are
+        usable, and each frame's `Fault`."""
+        own = [watched.index(pair) for pair in evidence.pairs]
+        first, second = np.eye(len(self._mics), dtype=bool)[np.transpose(watched)]
+        all_members = first | second
+        members = all_members[own]
         # Echoes can hide opposite polarity from some of a microphone's pairs.
-        inverted = _in_most_pairs(faults == Fault.INVERTED, members)
-        first, second = np.eye(len(self._mics), dtype=bool)[np.transpose(evidence.pairs)]
+        inverted = _in_most_pairs(faults == Fault.INVERTED, all_members)
         leaking = (faults == Fault.FIRST_LEAK) @ first | (faults == Fault.SECOND_LEAK) @ second
         left_out = inverted | leaking | self._deaf(evidence, members, inverted)
 
@@ -90,9 +86,9 @@ class ArrayDiagnostics:
         # both where the others are enough; else their delay of zero must fit the geometry.
         identical = faults == Fault.IDENTICAL
         identical &= ~identical.all(axis=1, keepdims=True)
-        usable = ((faults == Fault.NONE) | identical) & ~(left_out @ members.T)
+        usable = ((faults == Fault.NONE) | identical)[:, own] & ~(left_out @ members.T)
         if identical.any():
-            others = usable & ~(identical @ members @ members.T)
+            others = usable & ~(identical @ all_members @ members.T)
             usable = np.where(self._enough(others @ members)[:, None], others, usable)
 
         enough = self._enough(usable @ members) & ((faults == Fault.BEYOND).mean(axis=1) < 0.25)
@@ -107,11 +103,6 @@ class ArrayDiagnostics:
 
     def _enough(self, heard: Array) -> Array:
         return np.array([_tell_azimuth(self._mics, tuple(each)) for each in heard.tolist()])
-
-    def _monitor(self, pair: tuple[int, int]) -> PairMonitor:
-        if pair not in self._monitors:
-            self._monitors[pair] = PairMonitor(self._pairs[pair], self._frame_length)
-        return self._monitors[pair]
 
     def _deaf(self, evidence: PairSetEvidence, members: Array, inverted: Array) -> Array:
         """``(frames, microphones)`` that share only a hum with the others, who hear speech."""

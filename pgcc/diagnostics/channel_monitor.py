@@ -4,8 +4,9 @@ import numpy as np
 
 from pgcc._types import Array
 from pgcc.diagnostics.one_signal import FAINT_LEAK
+from pgcc.evidence.scorer import Frames
 from pgcc.features.fading import FadingSum
-from pgcc.features.spectra import TINY, levelled, spectrum, taper
+from pgcc.features.spectra import TINY, spectrum, taper
 
 _BAND_HZ = (300, 3500)
 _BINS = 100
@@ -25,16 +26,17 @@ class ChannelMonitor:
         low, high = (round(hz * frame_length / sample_rate) for hz in _BAND_HZ)
         self._bins = slice(low, high, max((high - low) // _BINS, 1))
         self._first, self._second = np.triu_indices(microphones, 1)
-        self._members = np.eye(microphones)[self._first] + np.eye(microphones)[self._second]
+        members = np.eye(microphones)[self._first] + np.eye(microphones)[self._second]
+        self._pairs_of = np.nonzero(members.T)[1].reshape(microphones, -1)
         self._cross = FadingSum(_MEMORY)
         self._unrelated = np.zeros((1, microphones), bool)
         self.ever_related = np.zeros(microphones, bool)
 
-    def dead(self, frames: Array) -> Array:
+    def dead(self, frames: Frames) -> Array:
         """``(frames, microphones)``."""
-        span = np.ptp(frames, axis=2)
-        coherence, out_of_phase = self._coherence(levelled(frames, span))
-        best = (coherence[:, :, None] * self._members).max(axis=1)
+        span = frames.span
+        coherence, out_of_phase = self._coherence(frames.levelled)
+        best = coherence[:, self._pairs_of].max(axis=2)
         self.ever_related |= best.max(axis=0) > _RELATED
         # A copy of a channel is coherent in silence too, but only in phase; or, as a leak, faint.
         spans = span[:, self._first], span[:, self._second]
@@ -44,7 +46,7 @@ class ChannelMonitor:
 
         # Each frame takes the verdict of the latest one that had any.
         verdicts = np.concatenate([self._unrelated, dies])
-        decided = (dies | (best > _RELATED)) * np.arange(1, len(frames) + 1)[:, None]
+        decided = (dies | (best > _RELATED)) * np.arange(1, len(span) + 1)[:, None]
         unrelated = np.take_along_axis(verdicts, np.maximum.accumulate(decided), axis=0)
         self._unrelated = unrelated[-1:]
         return np.asarray((unrelated | (span == 0)) & span.any(axis=1, keepdims=True))

@@ -6,6 +6,7 @@ from pgcc._types import Array
 from pgcc.evidence.scorer import Frames
 
 _IDENTICAL = 1e-8  # the mean square difference of levelled channels
+_GLANCE = 64  # samples, in which most frames already differ by more
 _TURNED = 0.05  # the share of a copy's whitened cross-spectrum that may be out of phase
 _SLACK = 4  # times what the loud frames of a copy differed by
 _CLICK = 2e-3  # a levelled frame with less power is a click, which tells nothing of the rounding
@@ -22,7 +23,10 @@ class CopyDetector:
 
     def identical(self, frames: Frames) -> Array:
         first, second = frames.levelled.swapaxes(0, 1)
-        difference, length = first - second, first.shape[1]
+        length, start = first.shape[1], first[:, :_GLANCE] - second[:, :_GLANCE]
+        if not self._rounding and np.vecdot(start, start).min() / length > _IDENTICAL:
+            return np.zeros(len(first), bool)  # nearly always
+        difference = first - second
         power = np.vecdot(difference, difference) / length
         found = power < _IDENTICAL
         if not (self._rounding or found.any()):

@@ -72,10 +72,11 @@ class GeometryMonitor:
         arrivals, disagreement, decided = self._arrival_times(delays, timed)
         decided &= present
 
-        error = _error(arrivals, self._patterns)
-        error_in_any_order = _error(np.sort(arrivals), self._sorted)
-        share = np.where(error_in_any_order < error / 2, _MISORDERED, _MISFIT)
-        fits = decided & (error <= np.maximum(share * self._size, _LEAST_ERROR))
+        error, allowed = _error(arrivals, self._patterns), np.full(len(arrivals), _MISFIT)
+        if (rows := decided & (error > _MISORDERED * self._size)).any():
+            error_in_any_order = _error(np.sort(arrivals[rows]), self._sorted)
+            allowed[rows] = np.where(error_in_any_order < error[rows] / 2, _MISORDERED, _MISFIT)
+        fits = decided & (error <= np.maximum(allowed * self._size, _LEAST_ERROR))
         # Two talkers, or echoes, also fit no direction; but then the pairs disagree as much.
         misfit = decided & ~fits & (error > _SIGNIFICANT * disagreement)
         if misfit.any():  # unless, with few pairs to spare, they agree by chance
@@ -122,12 +123,14 @@ def _has_two_peaks(scores: Array) -> Array:
 
 def _nearest(times: Array, candidates: Array) -> Array:
     """For each row of ``times``, the index of the nearest candidate."""
-    closeness = times.astype(np.float32) @ candidates.T - np.vecdot(candidates, candidates) / 2
+    closeness = times.astype(np.float32) @ candidates.T
+    closeness -= np.einsum("ij,ij->i", candidates, candidates) / 2
     return np.asarray(closeness.argmax(axis=1))
 
 
 def _error(times: Array, patterns: Array) -> Array:
     """The RMS error of each row of ``times`` from the unit pattern that fits best, at any scale."""
     scales = times.astype(np.float32) @ patterns.T
-    fitted = scales.max(axis=1, keepdims=True) * patterns[scales.argmax(axis=1)]
+    best = scales.argmax(axis=1)
+    fitted = scales[np.arange(len(best)), best, None] * patterns[best]
     return np.asarray((times - fitted).std(axis=1))

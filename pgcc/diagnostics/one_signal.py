@@ -70,7 +70,8 @@ class OneSignalTest:
     def _unlikeness(self, cross: Array, faint: Array) -> tuple[Array, Array]:
         """The phases' scatter and delay, each as a share of its limit."""
         size = np.abs(cross)
-        strong, weights = cross * size**3, size**4
+        cubed = size * size * size
+        strong, weights = cross * cubed, cubed * size
         total = weights.sum(axis=1) + TINY
         mean = strong.sum(axis=1) / total
         turn = np.where(faint, mean / (np.abs(mean) + TINY), 1)

@@ -15,6 +15,7 @@ from pgcc.diagnostics.faults import Progress
 from pgcc.errors import InputError, WarningLog
 from pgcc.estimation.methods import Method
 from pgcc.estimation.observation import Observation
+from pgcc.estimation.threads import one_blas_thread
 from pgcc.evidence.onsets import OnsetFocus
 from pgcc.geometry.limits import checked_speed
 from pgcc.geometry.pair import SPEED_OF_SOUND
@@ -61,8 +62,7 @@ class Follower(Protocol[S]):
 
     def no_answers(self) -> S: ...
 
-    def push(self, seen: Observation, first_frame: int, *, last: bool) -> Step[S]:
-        """``first_frame`` is the number of the first that has no answer yet."""
+    def push(self, seen: Observation, *, last: bool) -> Step[S]: ...
 
 
 class Diagnostics(Protocol[S_contra]):
@@ -141,10 +141,11 @@ class Analysis(Generic[S]):
             seen.scores[echo] = 0
         return replace(seen, presence=np.where(echo, _ABSENT, seen.presence))
 
+    @one_blas_thread()
     def _advance(self, frames: Array, *, last: bool) -> S:
         batches = [frames[start : start + _BATCH] for start in range(0, len(frames), _BATCH)]
         seen = Observation.joined([self._no_frames, *map(self._observe, batches)])
-        answers, count, active = self._follower.push(seen, self._frames, last=last)
+        answers, count, active = self._follower.push(seen, last=last)
         self._frames += count
         self._active_frames += active
         if self._frames:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -15,15 +16,17 @@ from pgcc.estimation.analysis import Analysis, Follower, Options
 from pgcc.estimation.methods import Method
 from pgcc.estimation.observation import Observation
 from pgcc.estimation.one_talker import OneTalker
+from pgcc.estimation.threads import one_blas_thread
 from pgcc.evidence.gcc import gcc_phat
+from pgcc.evidence.groups import one_by_one
 from pgcc.evidence.pair_set import PairSet
 from pgcc.evidence.scorer import Frames
-from pgcc.evidence.votes import voting_for
+from pgcc.evidence.votes import VOTING_PAIRS, Voting, voting_for
 from pgcc.geometry.directions import Directions, directions_for
 from pgcc.geometry.limits import require_within_frame, search_limit
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import Pair
-from pgcc.geometry.pairing import Pairs, choose_pairs
+from pgcc.geometry.pairing import Pairs, choose_pairs, incidence
 from pgcc.io.framing import Framer
 from pgcc.results import Bearings
 from pgcc.tracking.motion import direction_motion
@@ -49,62 +52,71 @@ class ArrayObserver:
         self._detector = method.new_detector()
         self._in_range = frozenset(mics for mics, pair in pairs.items() if method.fits(pair))
         self._pair_set = lru_cache(maxsize=8)(self._new_pair_set)
+        self._voting = lru_cache(maxsize=8)(self._new_voting)
 
     def observe(self, frames: Array, focused: Array) -> Observation:
-        left_out, faults = self._diagnostics.screen(frames)
+        whole = Frames(frames, self._method.sample_rate)
+        left_out, faults = self._diagnostics.screen(whole)
         changes = 1 + np.flatnonzero((left_out[1:] != left_out[:-1]).any(axis=1))
-        runs = zip(np.split(focused, changes), left_out[[0, *changes]], strict=True)
-        seen = Observation.joined([self._observe_run(*run) for run in runs])
+        runs = [whole]
+        if len(changes) or focused is not frames:
+            runs = [Frames(each, whole.sample_rate) for each in np.split(focused, changes)]
+        seen = Observation.joined(list(map(self._observe_run, runs, left_out[[0, *changes]])))
         return replace(seen, faults=np.maximum(seen.faults, faults))
 
-    def _observe_run(self, frames: Array, left_out: Array) -> Observation:
-        count, context = len(frames), self._method.context
-        if len(live := np.flatnonzero(~left_out)) < 2:
-            nothing = np.zeros((count, *self._directions.prior.shape), np.float32)
-            speech = self._speech([Frames(frames[:, :2], self._method.sample_rate)], [0] * count)
-            seen = Observation(nothing, np.zeros(count), np.full(count, Fault.SILENT), None, speech)
-            return self._detailed(seen, nothing, frames, ((0, 1),), np.zeros((count, 1), bool))
-        pair_set = self._pair_set(tuple(live.tolist()))
-        evidence = pair_set.score(self._diagnostics.by_pair(frames, pair_set.pairs))
-        usable, faults = self._diagnostics.check(evidence)
-        scores = evidence.alone if context == "frame" else evidence.to_add
-        on_grid = pair_set.fusion.fuse(scores, usable, context)
-        speech = self._speech(evidence.frames, usable.argmax(axis=1).tolist())
-        seen = Observation(on_grid, evidence.presence(usable), faults, speech=speech)
-        if not self._in_detail:
-            return seen
-        alone = pair_set.fusion.fuse(evidence.alone, usable, context)
-        return self._detailed(seen, alone, frames, pair_set.pairs, usable)
+    def _observe_run(self, frames: Frames, left_out: Array) -> Observation:
+        """Of frames in which the same microphones are left out."""
+        live = tuple(np.flatnonzero(~left_out).tolist())
+        seen, pairs, usable = self._located(frames, live) if live[1:] else self._silent(frames)
+        if self._detector:  # it listens to one pair in each frame
+            heard = np.arange(len(seen))[:, None], np.array(pairs)[usable.argmax(axis=1)]
+            speech = self._detector.push(frames.levelled[heard], frames.span[heard])
+            seen = replace(seen, speech=speech)
+        if self._in_detail:
+            voters = usable @ (incidence(pairs, len(left_out)) != 0)
+            votes, cells = self._voting(live).cells(frames, voters)
+            seen = replace(seen, votes=votes, cells=cells)
+        return seen
 
-    def _detailed(
-        self, seen: Observation, alone: Array, frames: Array, pairs: Pairs, usable: Array
-    ) -> Observation:
-        if not self._in_detail:
-            return seen
-        votes, cells = voting_for(self._directions, pairs).cells(frames, usable)
-        return replace(seen, alone=alone, votes=votes, cells=cells)
+    def _located(self, frames: Frames, live: tuple[int, ...]) -> tuple[Observation, Pairs, Array]:
+        """With the pairs that were heard, and which ``(frames, pairs)`` were usable."""
+        pair_set, context = self._pair_set(live), self._method.context
+        pairs, watch = pair_set.pairs, self._diagnostics.watch
+        # A copy or a leak is mostly that of the next channel, which is seldom paired with it.
+        neighbours = {*pairwise(live), (live[0], live[-1])} & self._in_range
+        watched = tuple(sorted({*pairs, *neighbours}))
+        by_pair = {pair: frames.pair(*pair) for pair in watched}
+        by_network = self._method.needs_speech and self._in_range.issuperset(pairs)
+        found = watch.some_frames(frames, watched) if by_network else watch.every_frame(by_pair)
+        evidence = pair_set.score(frames, by_pair)
+        usable, faults = self._diagnostics.check(evidence, watched, found)
+        fused = partial(pair_set.fusion.fuse, usable=usable, context=context)
+        scores = fused(evidence.alone if context == "frame" else evidence.to_add)
+        alone = fused(evidence.alone) if self._in_detail else None
+        return Observation(scores, evidence.presence(usable), faults, alone=alone), pairs, usable
 
-    def _speech(self, by_pair: list[Frames], chosen: list[int]) -> Array | None:
-        """The detector listens to one pair in each frame."""
-        if not self._detector:
-            return None
-        heard = [
-            (by_pair[pair].levelled[at], by_pair[pair].span[at]) for at, pair in enumerate(chosen)
-        ]
-        return self._detector.push(*map(np.stack, zip(*heard, strict=True)))
+    def _silent(self, frames: Frames) -> tuple[Observation, Pairs, Array]:
+        count = len(frames.raw)
+        nothing = np.zeros((count, *self._directions.prior.shape), np.float32)
+        alone, faults = nothing if self._in_detail else None, np.full(count, Fault.SILENT)
+        seen = Observation(nothing, np.zeros(count), faults, alone=alone)
+        return seen, ((0, 1),), np.zeros((count, 1), bool)
+
+    def _new_voting(self, live: tuple[int, ...]) -> Voting:
+        pairs = choose_pairs(self._directions.mics, live, self._in_range, VOTING_PAIRS)
+        return voting_for(self._directions, pairs or ((0, 1),))
 
     def _new_pair_set(self, live: tuple[int, ...]) -> PairSet:
         """GCC-PHAT stands in for a network at the spacings that it was not trained on."""
-        method = self._method
-        chosen = choose_pairs(self._directions.mics, live, self._in_range)
-        scorers = {
-            mics: method.scorer(self._pairs[mics], self._directions.mics.spacing_m(*mics))
-            if mics in self._in_range
-            else gcc_phat(self._pairs[mics], method.frame_length)
+        method, chosen = self._method, choose_pairs(self._directions.mics, live, self._in_range)
+        own = {mics: self._pairs[mics] for mics in chosen if mics in self._in_range}
+        others = {
+            mics: gcc_phat(self._pairs[mics], method.frame_length)
             for mics in chosen
+            if mics not in own
         }
-        own = [mics in self._in_range for mics in chosen]
-        return PairSet(self._directions, scorers, own)
+        groups = [*method.group_scorers(own), one_by_one(others)]
+        return PairSet(self._directions, groups, self._in_range)
 
 
 def free_air_pairs(
@@ -143,6 +155,7 @@ def array_analysis(mics: MicArray, sample_rate: float, options: Options) -> Anal
     return analysis_with(_one_talker, mics, sample_rate, options)
 
 
+@one_blas_thread()
 def analysis_with(
     follower: Callable[[Directions, Options], Follower[B]],
     mics: MicArray,

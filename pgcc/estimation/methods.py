@@ -12,6 +12,7 @@ from pgcc.errors import InputError
 from pgcc.estimation.probe import require_working
 from pgcc.evidence.bodies import by_the_shortest_path
 from pgcc.evidence.gcc import gcc_phat
+from pgcc.evidence.groups import GroupScorer, Mics, one_by_one, sharing_cues
 from pgcc.evidence.network import evidence_network, matrix_network
 from pgcc.evidence.scorer import Scorer
 from pgcc.geometry.limits import centimetre_hint
@@ -83,6 +84,11 @@ class Method:
             return scorer
         free_air_lag = pair.max_lag * (spacing_m or pair.spacing_m) / pair.spacing_m
         return by_the_shortest_path(scorer, gcc_phat(pair, self.frame_length), free_air_lag)
+
+    def group_scorers(self, pairs: dict[Mics, Pair]) -> list[GroupScorer]:
+        if self.model and self.model.card.shares_cues:
+            return list(sharing_cues(self.model, pairs))
+        return [one_by_one({mics: self.scorer(pair) for mics, pair in pairs.items()})]
 
 
 Choice: TypeAlias = str | os.PathLike[str] | Method

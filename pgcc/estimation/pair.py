@@ -8,6 +8,7 @@ from pgcc.estimation.analysis import Analysis, Options
 from pgcc.estimation.methods import Method
 from pgcc.estimation.observation import Observation
 from pgcc.estimation.one_talker import OneTalker
+from pgcc.estimation.threads import one_blas_thread
 from pgcc.evidence.scorer import Frames, LagAxis, Scorer, onto_lags
 from pgcc.geometry.angles import AngleScale
 from pgcc.geometry.limits import require_within_frame, search_limit
@@ -56,6 +57,7 @@ class PairObserver:
         scores[:, self._past_limit] += (_CLEAR_GAIN - 1) * np.maximum(over - _CLEAR, 0)
 
 
+@one_blas_thread()
 def pair_analysis(mics: MicArray, sample_rate: float, options: Options) -> Analysis[Track]:
     method = options.method
     scale = AngleScale(mics, options.speed_of_sound, method.sample_rate)

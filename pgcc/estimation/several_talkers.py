@@ -1,11 +1,9 @@
 """From an array's observations to a row for each frame and talker."""
 
-from collections import deque
 from dataclasses import replace
 
 import numpy as np
 
-from pgcc._types import Array
 from pgcc.errors import require
 from pgcc.estimation.analysis import Analysis, Options, Step
 from pgcc.estimation.array import analysis_with
@@ -13,16 +11,15 @@ from pgcc.estimation.observation import Observation
 from pgcc.estimation.speech_gate import SpeechGate
 from pgcc.geometry.directions import Directions
 from pgcc.geometry.mic_array import MicArray
-from pgcc.multitalker.elevation import Elevations
 from pgcc.multitalker.identities import NOBODY, Identities
 from pgcc.multitalker.maps import MapMaker
+from pgcc.multitalker.paths import Paths, Rows
 from pgcc.multitalker.peaks import Peak, PeakFinder
-from pgcc.multitalker.smoothing import Rows, Smoothing
 from pgcc.results import Talkers
 from pgcc.tracking.activity import ActivityDetector
 from pgcc.tracking.readout import DirectionReadout
 
-_LENIENCE = 2.0  # log-odds; the gate is only a veto here. Tuned on validation sounds
+_LENIENCE = 2.0  # log-odds; the gate is only a veto here
 _HINDSIGHT = 128  # frames that offline answers wait for a fault to show
 
 
@@ -33,34 +30,33 @@ class SeveralTalkers:
         self._maker = MapMaker(directions)
         self._finder = PeakFinder(options.method.talker_network(), context)
         self._gate, self._activity = SpeechGate(context), ActivityDetector(context, speech=True)
-        self._identities, self._smoothing = Identities(context), Smoothing(context)
-        self._elevations, self._readout = Elevations(directions), DirectionReadout(directions)
+        self._identities, self._paths = Identities(context), Paths(directions, context)
+        self._readout = DirectionReadout(directions)
         self._is_level = directions.mics.shape.kind == "level"
         self._hindsight = _HINDSIGHT if context == "offline" else 0
         self._peaks: list[list[Peak]] = []  # of the frames that the gate has yet to judge
-        self._scores: deque[Array] = deque()  # of the frames that have no answer yet
+        self._scores = np.empty((0, *self.shape), np.float32)  # of those with no names yet
 
     def no_answers(self) -> Talkers:
-        return self._answers(Rows._make(np.empty((len(Rows._fields), 0))), [])
+        return self._answers(self._paths.no_rows())
 
-    def push(self, seen: Observation, first_frame: int, *, last: bool) -> Step[Talkers]:
+    def push(self, seen: Observation, *, last: bool) -> Step[Talkers]:
         if len(seen):
             if self._options.on_scores:
                 self._options.on_scores(seen.scores)
-            self._scores.extend(seen.scores)
+            self._scores = np.concatenate([self._scores, seen.scores])
             self._peaks += self._finder.push(self._maker.inputs(seen))
         if last:
             self._peaks += self._finder.flush()
         named = self._identities.push(self._vetoed(seen, last=last), last=last)
-        rows = self._smoothing.push(named, last=last)
-        frames, which = np.unique(rows.frame, return_inverse=True)
-        scores = [self._scores.popleft() for _ in frames]
-        answers = self._answers(rows, [scores[each] for each in which])
-        return Step(answers, len(frames), len(np.unique(rows.frame[answers.active])))
+        scores, self._scores = np.split(self._scores, [len(named)])
+        rows = self._paths.push(named, scores, last=last)
+        answers = self._answers(rows)
+        return Step(answers, len(np.unique(rows.frame)), len(np.unique(rows.frame[answers.active])))
 
     def _vetoed(self, seen: Observation, *, last: bool) -> list[list[Peak]]:
         """The next frames' peaks. One with a fault, or with no speech, keeps only a guess."""
-        bare = replace(seen, scores=seen.scores[:, :1, :1], alone=None, votes=None, cells=None)
+        bare = replace(seen, scores=seen.scores[:, :0], alone=None, votes=None, cells=None)
         gated = self._gate.push(bare, last=last)
         count = max(len(self._peaks) - self._hindsight * (not last), 0)
         allowed = self._activity.push(gated.presence + _LENIENCE, gated.faults, count, last=last)
@@ -70,15 +66,13 @@ class SeveralTalkers:
             for own, is_allowed in zip(peaks, allowed, strict=True)
         ]
 
-    def _answers(self, rows: Rows, scores: list[Array]) -> Talkers:
-        """``scores`` are those of each row's frame."""
+    def _answers(self, rows: Rows) -> Talkers:
         talker, frame_s = rows.talker.astype(int), self._options.method.frame_s
-        layers = list(map(self._elevations.push, talker.tolist(), rows.azimuth_deg, scores))
         bearings = self._readout.bearings(
             (rows.frame + 0.5) * frame_s,
             rows.azimuth_deg,
             rows.std_deg,
-            np.reshape(layers, (-1, self.shape[0])),
+            rows.by_layer,
             talker != NOBODY,
             rows.elevation_deg.clip(0, 90) if self._is_level else None,
         )

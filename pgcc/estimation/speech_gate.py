@@ -15,16 +15,17 @@ _NEARBY = 7  # frames on either side, in which the network has a say
 # the frames that the detector takes for speech.
 _BEST = (-8, 5), (-4.8, 3)
 _VETO = (-3.2, -1.4), (-10, 0)
-_THRESHOLD = {"causal": 2.1, "offline": 1.8}
+_THRESHOLD = {"causal": 2.6, "offline": 2.5}
 # In log-odds over that threshold:
+_LATELY, _TRUST = 16, ((1.5, 4.5), (0, 2.6))  # from the best of these last frames to what it adds
 _HALF_WEIGHT = -8  # where a frame's evidence counts half; buried speech must still guide a guess
 _NO_SPEECH = -3  # under which a frame shows the background
 _LEARNING_RATE, _SUBTRACTED = 0.1, 0.6  # of the background
+_LEAST_RATE = 1e-4  # a lower one is not worth the work
 
 
 class SpeechGate:
-    """Replaces each frame's presence by a verdict on speech, and keeps other sounds out of its
-    scores, or music would lead the track away in every pause.
+    """Replaces each frame's presence by a verdict on speech.
 
     With the context ``offline`` frames come out late, once the detector has heard what follows.
     """
@@ -34,7 +35,7 @@ class SpeechGate:
         self._threshold = _THRESHOLD[context]
         self._held: list[Observation] = []
         self._earlier = _no_frames(_NEARBY)  # before those that are held
-        self._background: Array | float = 0
+        self._lately = np.zeros(_LATELY)
 
     def push(self, seen: Observation, *, last: bool) -> Observation:
         seen = Observation.joined([*self._held, seen])
@@ -47,9 +48,14 @@ class SpeechGate:
         log_odds = (
             detected + self._networks_say(seen.presence, seen.speech[:, 0], count) - self._threshold
         )
-        scores = self._less_background(seen.scores[:count], log_odds)
-        scores *= _sigmoid(log_odds - _HALF_WEIGHT).reshape(-1, *[1] * (scores.ndim - 1))
-        return replace(seen[:count], scores=scores, presence=log_odds)
+        return replace(seen[:count], presence=log_odds + self._after_speech(log_odds))
+
+    def _after_speech(self, log_odds: Array) -> Array:
+        """The threshold is high so that no other sound passes it. Just after sure speech, the risk
+        is rather to cut a talker off."""
+        known = np.concatenate([self._lately, log_odds])
+        self._lately = known[-_LATELY:]
+        return np.asarray(np.interp(sliding_window_view(known[:-1], _LATELY).max(axis=1), *_TRUST))
 
     def _networks_say(self, presence: Array, detected: Array, count: int) -> Array:
         """The network hears what the detector cannot: whether a sound has a place. It is also the
@@ -61,12 +67,22 @@ class SpeechGate:
         mean = np.vecdot(nearby, weights) / (weights.sum(axis=1) + 1)
         return np.asarray(np.interp(nearby.max(axis=1), *_BEST) + np.interp(mean, *_VETO))
 
-    def _less_background(self, scores: Array, log_odds: Array) -> Array:
-        """Where sound comes from while nobody talks, it goes on coming from while someone does."""
+
+class Background:
+    """Keeps other sounds out of the scores, or music would lead the track away in every pause.
+    Where sound comes from while nobody talks, it goes on coming from while someone does."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._subtracted = np.zeros(shape, np.float32)
+
+    def cleared(self, scores: Array, log_odds: Array) -> Array:
+        """``log_odds`` are a `SpeechGate`'s."""
         cleared = np.empty_like(scores)
-        for index, rate in enumerate(_LEARNING_RATE * _sigmoid(_NO_SPEECH - log_odds)):
-            cleared[index] = scores[index] - _SUBTRACTED * self._background
-            self._background = self._background + rate * (scores[index] - self._background)
+        for index, rate in enumerate((_LEARNING_RATE * _sigmoid(_NO_SPEECH - log_odds)).tolist()):
+            np.subtract(scores[index], self._subtracted, out=cleared[index])
+            if rate > _LEAST_RATE:
+                self._subtracted += rate * (_SUBTRACTED * scores[index] - self._subtracted)
+        cleared *= _sigmoid(log_odds - _HALF_WEIGHT).reshape(-1, *[1] * (scores.ndim - 1))
         return cleared
 
 

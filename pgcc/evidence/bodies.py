@@ -1,5 +1,5 @@
-"""Round a head the bass comes later than the treble, and sound takes the far way too. The network
-may follow either, where GCC-PHAT keeps to the shortest path."""
+"""GCC-PHAT's part in delays past the limit. Round a head the network may follow the sound that
+takes the far way, and it has trained on no delay over that of 1 m."""
 
 from dataclasses import replace
 

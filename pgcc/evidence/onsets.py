@@ -36,13 +36,12 @@ class OnsetFocus:
         echo = np.zeros(len(frames), bool)
         if not self._fits:
             return frames, echo
-        tails = frames[..., -self._overlap :]
-        first = tails[:1, :, ::-1] if self._tail is None else self._tail  # like what came after
-        joined = np.concatenate([np.concatenate([first, tails[:-1]]), frames], axis=2)
-        self._tail = tails[-1:].copy()
+        tail = frames[:1, :, : -self._overlap - 1 : -1] if self._tail is None else self._tail
+        self._tail = frames[-1:, :, -self._overlap :].copy()  # the first is like what came after
 
-        power = _block_power(joined)
-        level = power[:, self._overlap // _BLOCK :].mean(axis=1)
+        own = _block_power(frames)
+        earlier = np.concatenate([_block_power(tail), own[:-1, -self._overlap // _BLOCK :]])
+        power, level = np.concatenate([earlier, own], axis=1), own.mean(axis=1)
         # Less the overlap, in which a sound of this frame may start.
         before = power[:, self._overlap // _BLOCK : -self._overlap // _BLOCK].mean(axis=1)
         before, self._level = np.append(self._level, before[:-1]), float(before[-1])
@@ -52,7 +51,9 @@ class OnsetFocus:
         focused = frames.copy()
         for index, block in enumerate(blocks.tolist()):
             if block:
-                focused[index] = self._alone(joined[index], block * _BLOCK, frames.shape[2])
+                start = frames[index - 1, :, -self._overlap :] if index else tail[0]
+                joined = np.concatenate([start, frames[index]], axis=1)
+                focused[index] = self._alone(joined, block * _BLOCK, frames.shape[2])
                 self._fading = [float(power[index, block:][: _DIRECT // _BLOCK * 4].mean())] * 2
             elif self._fading:
                 older, newer = self._fading
@@ -73,8 +74,12 @@ def _block_power(audio: Array) -> Array:
 
     It is a geometric mean over the channels, so their gains are no matter.
     """
-    change = np.diff(audio, axis=2, prepend=audio[..., :1]).reshape(*audio.shape[:2], -1, _BLOCK)
-    sizes = np.einsum("...i->...", np.abs(change, out=change))
+    samples = audio.ravel()
+    change = np.empty_like(samples)
+    np.subtract(samples[1:], samples[:-1], out=change[1:])
+    change[:: audio.shape[2]] = change[1 :: audio.shape[2]]
+    sums = np.abs(change, out=change).reshape(-1, _BLOCK) @ np.ones(_BLOCK, np.float32)
+    sizes = sums.reshape(*audio.shape[:2], -1)
     return np.asarray(np.exp(2 * np.log(sizes + TINY).mean(axis=1, dtype=float)))
 
 

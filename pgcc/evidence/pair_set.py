@@ -6,7 +6,8 @@ import numpy as np
 
 from pgcc._types import Array
 from pgcc.evidence.fusion import fusion_for
-from pgcc.evidence.scorer import Frames, LagAxis, Scorer
+from pgcc.evidence.groups import GroupScorer
+from pgcc.evidence.scorer import Evidence, Frames, LagAxis
 from pgcc.geometry.directions import Directions
 from pgcc.geometry.pairing import Pairs
 
@@ -16,7 +17,6 @@ class PairSetEvidence:
     """Each list has an entry a pair."""
 
     pairs: Pairs
-    frames: list[Frames]
     lags: list[Array]
     alone: list[Array]  # (frames, lags), as in `Evidence`
     to_add: list[Array]
@@ -33,22 +33,23 @@ class PairSet:
     def __init__(
         self,
         directions: Directions,
-        scorers: dict[tuple[int, int], Scorer],
-        tells_presence: list[bool],
+        groups: list[GroupScorer],
+        tells_presence: frozenset[tuple[int, int]],
     ) -> None:
-        self._scorers, self._tells_presence = scorers, tells_presence
-        self.pairs = tuple(scorers)
-        axes = tuple(LagAxis.of(scorer.lags) for scorer in scorers.values())
+        lags = {pair: each for group in groups for pair, each in group.lags.items()}
+        self._groups, self.pairs = groups, tuple(sorted(lags))
+        self._tells_presence = [pair in tells_presence for pair in self.pairs]
+        axes = tuple(LagAxis.of(lags[pair]) for pair in self.pairs)
         self.fusion = fusion_for(directions, self.pairs, axes)
 
-    def score(self, by_pair: list[Frames]) -> PairSetEvidence:
-        evidence = [
-            scorer.score(each) for scorer, each in zip(self._scorers.values(), by_pair, strict=True)
-        ]
+    def score(self, whole: Frames, by_pair: dict[tuple[int, int], Frames]) -> PairSetEvidence:
+        found: dict[tuple[int, int], Evidence] = {}
+        for group in self._groups:
+            found |= group.score(whole, by_pair)
+        evidence = [found[pair] for pair in self.pairs]
         presences = np.stack([each.presence for each in evidence], axis=1)
         return PairSetEvidence(
             pairs=self.pairs,
-            frames=by_pair,
             lags=[projection.lags for projection in self.fusion.projections],
             alone=self.fusion.pooled([each.alone for each in evidence]),
             to_add=self.fusion.pooled([each.to_add for each in evidence]),

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.evidence.whitening import whitened
+from pgcc.evidence.whitening import tapered_spectra, whitened
 from pgcc.features.spectra import TINY, levelled
 from pgcc.geometry.pair import interpolator
 
@@ -15,27 +15,57 @@ _UNLEARNED_SHARE = 0.4  # of a frame's evidence that is news, given its neighbou
 
 
 class Frames:
-    """Frames ``(frames, 2, length)`` of one pair, and the forms of them that several layers use."""
+    """``(frames, channels, length)``, and the forms of them that several layers use."""
 
     def __init__(self, raw: Array, sample_rate: int) -> None:
         self.raw, self.sample_rate = raw, sample_rate
-        self.span: Array = np.ptp(raw, axis=-1)
+
+    def pair(self, first: int, second: int) -> "Frames":
+        """Two channels, in ascending order, which share their work with the others."""
+        return _TwoOf(self, slice(first, second + 1, second - first))
+
+    @cached_property
+    def span(self) -> Array:
+        return np.asarray(np.ptp(self.raw, axis=-1))
 
     @cached_property
     def levelled(self) -> Array:
         return levelled(self.raw, self.span)
 
     @cached_property
-    def level(self) -> Array:
-        """``(frames,)``: the log power of the change from sample to sample, which leaves out hum
-        and rumble; as a mean over the channels."""
+    def levels(self) -> Array:
+        """``(frames, channels)``: the log power of the change from sample to sample, which leaves
+        out hum and rumble."""
         change = np.diff(self.levelled, axis=-1)
-        logs = np.log(np.vecdot(change, change) + TINY) + 2 * np.log(self.span + TINY)
-        return np.asarray(logs.mean(axis=1), float)
+        return np.asarray(np.log(np.vecdot(change, change) + TINY) + 2 * np.log(self.span + TINY))
+
+    @cached_property
+    def level(self) -> Array:
+        return np.asarray(self.levels.mean(axis=1), float)
+
+    @cached_property
+    def spectra(self) -> Array:
+        return tapered_spectra(self.levelled)
 
     @cached_property
     def whitened(self) -> Array:
-        return whitened(self.levelled, self.sample_rate)
+        """Of a pair."""
+        return whitened(self.levelled, self.spectra, self.sample_rate)
+
+
+class _TwoOf(Frames):
+    def __init__(self, whole: Frames, channels: slice) -> None:
+        super().__init__(whole.raw[:, channels], whole.sample_rate)
+        self._whole, self._channels = whole, channels
+        self.span, self.levelled = whole.span[:, channels], whole.levelled[:, channels]
+
+    @cached_property
+    def levels(self) -> Array:
+        return self._whole.levels[:, self._channels]
+
+    @cached_property
+    def spectra(self) -> Array:
+        return self._whole.spectra[:, self._channels]
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,9 @@
 
 import math
 from collections import deque
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -25,13 +28,26 @@ _OVER = 4  # a bin counts from this many times the noise's power
 _MOST_GAIN = 2.5  # on what is left of a frame
 
 
-class _Frame(NamedTuple):
-    level: float  # log power
-    power: Array  # of each bin
+@dataclass(frozen=True)
+class _Frame:
+    audio: Array  # (2, length), with no offset
     turned: Array  # each bin's whitened part that is out of phase
+    level: float  # log power
     lag: float
     faint: bool
     wired: bool  # whether it is known to be no sound
+
+    @cached_property
+    def power(self) -> Array:
+        """Of each bin."""
+        sizes = np.abs(spectrum(self.audio * taper(self.audio.shape[1], 1)))
+        return np.asarray(sizes.prod(axis=0, dtype=float))
+
+
+class _Noise(NamedTuple):
+    power: Array
+    level: float
+    wired: bool
 
 
 class SharedNoise:
@@ -46,7 +62,7 @@ class SharedNoise:
         self._radians = (2 * np.pi * np.fft.rfftfreq(frame_length)).astype(np.float32)
         self._ambient, self._unit = ambient_cosine(pair, frame_length), 2 / frame_length
         self._run: deque[_Frame] = deque(maxlen=_MOST_FRAMES)
-        self._noise: _Frame | None = None
+        self._noise: _Noise | None = None
         self._lowest, self._loudest_other = math.inf, -math.inf  # levels
         self.found = False
 
@@ -55,11 +71,20 @@ class SharedNoise:
         cross, live = frames.whitened, np.asarray(frames.span.all(axis=1))
         lags, levels = self._lags_near_zero(cross), frames.level
         at_floor, under_other = self._among_the_rest(np.where(live, levels, np.nan), lags)
+        near_zero, wired = ~np.isnan(lags), at_floor & under_other
+        if not (self._noise or near_zero.any()):  # nearly always
+            self._run.clear()
+            return
+        faint, unlike_sound = np.zeros((2, len(lags)), bool)
+        faint[near_zero], unlike_sound[near_zero] = self._judged(frames, near_zero)
+        wired |= unlike_sound
         for index, lag in enumerate(lags.tolist()):
-            if math.isnan(lag) and not self._noise:  # nearly always
+            if math.isnan(lag) and not self._noise:
                 self._run.clear()
             elif live[index]:
-                frame = self._measured(frames, index, lag, at_floor[index] and under_other[index])
+                audio = frames.levelled[index] * frames.span[index, :, None]
+                turned = cross[index].imag.copy()
+                frame = _Frame(audio, turned, levels[index], lag, faint[index], wired[index])
                 self._learn(frame)
                 if self._noise and self._noise.wired:
                     self.found = True
@@ -67,15 +92,14 @@ class SharedNoise:
                 elif frame.wired and at_floor[index] and abs(lag) < 2 * _AT_ZERO:
                     cross[index] = 0
 
-    def _measured(self, frames: Frames, index: int, lag: float, lies_under: bool) -> _Frame:
-        cross, levelled, span = frames.whitened[index], frames.levelled[index], frames.span[index]
-        sizes = np.abs(spectrum(levelled * taper(levelled.shape[1], 1)))
-        power = sizes[0] * sizes[1] * span.prod(dtype=float)
-        in_phase, size = cross.real.sum(), np.abs(cross)
-        pure = in_phase - size @ self._ambient > _PURE * size @ (1 - self._ambient)
-        faint = bool(np.max(levelled.std(axis=1) * span) < _FAINT)
-        wired = in_phase < 0 or (faint and pure) or lies_under
-        return _Frame(frames.level[index], power, cross.imag.copy(), lag, faint, wired)
+    def _judged(self, frames: Frames, rows: Array) -> tuple[Array, Array]:
+        """Whether each is faint; and whether it has opposite signs, or is faint with no echo."""
+        cross, levelled = frames.whitened[rows], frames.levelled[rows]
+        in_phase, size = cross.real.sum(axis=1), np.abs(cross)
+        pure = in_phase - size @ self._ambient > _PURE * (size @ (1 - self._ambient))
+        rms = np.sqrt(np.vecdot(levelled, levelled) / levelled.shape[2]) * frames.span[rows]
+        faint = rms.max(axis=1) < _FAINT
+        return faint, (in_phase < 0) | (faint & pure)
 
     def _among_the_rest(self, levels: Array, lags: Array) -> tuple[Array, Array]:
         """Whether each frame is as quiet as any lately, and whether another sound was louder."""
@@ -110,16 +134,17 @@ class SharedNoise:
             run.clear()
         run.append(frame)
         louder = noise and frame.level > noise.level + _OTHER_LEVEL
-        if len(run) >= (_MOST_FRAMES if louder else _LEAST_FRAMES):
-            mean = _Frame._make(np.mean(each, axis=0) for each in zip(*run, strict=True))
-            by_chance = np.mean([each.turned @ each.turned for each in run]) / len(run)
-            echoless = mean.turned @ mean.turned <= _ECHOES * by_chance
-            if abs(mean.lag) < _AT_ZERO:
-                wired = mean.wired > 0.5 or (mean.faint and echoless) or (noise and noise.wired)
-                self._noise = mean._replace(wired=bool(wired))
+        is_long = len(run) >= (_MOST_FRAMES if louder else _LEAST_FRAMES)
+        if is_long and abs(fmean(each.lag for each in run)) < _AT_ZERO:
+            turned = np.stack([each.turned for each in run])
+            mean, by_chance = turned.mean(axis=0), np.vdot(turned, turned) / len(run) ** 2
+            echoless = mean @ mean <= _ECHOES * by_chance and any(each.faint for each in run)
+            wired = fmean(each.wired for each in run) > 0.5 or echoless or (noise and noise.wired)
+            power = np.mean([each.power for each in run], axis=0)
+            self._noise = _Noise(power, fmean(each.level for each in run), bool(wired))
 
 
-def _fade(cross: Array, frame: _Frame, noise: _Frame) -> None:
+def _fade(cross: Array, frame: _Frame, noise: _Noise) -> None:
     if not math.isnan(frame.lag) and frame.level < noise.level + _STEADY:
         cross[:] = 0
         return

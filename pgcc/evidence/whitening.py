@@ -45,15 +45,20 @@ def _without_period(frames: Array, period: float) -> Array:
     return np.asarray(change * np.pad(taper(length - start, _TAPER), (start, 0)))
 
 
-def whitened(frames: Array, sample_rate: int) -> Array:
-    """The cross-spectrum of levelled ``(frames, 2, length)``, with each bin at a size near 1.
+def tapered_spectra(frames: Array) -> Array:
+    return spectrum(frames * taper(frames.shape[-1], _TAPER))
+
+
+def whitened(frames: Array, spectra: Array, sample_rate: int) -> Array:
+    """The cross-spectrum of levelled ``(frames, 2, length)`` from their `tapered_spectra`, with
+    each bin at a size near 1.
 
     Bins fade out as they sink toward the frame's typical level, where they hold only noise. The
     scale gives the correlation of unrelated channels a standard deviation of 1.
     """
     length = frames.shape[-1]
     passed, buzz, combs = _bands(length, sample_rate)
-    cross = cross_spectrum(spectrum(frames * taper(length, _TAPER)))
+    cross = cross_spectrum(spectra)
     size = np.abs(cross)
     floor = 1e-7 * (size @ passed) + TINY
 

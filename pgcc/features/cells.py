@@ -40,14 +40,18 @@ def _mean(values: Array, *axes: int) -> Array:
     return total / (values.size // total.size)
 
 
+def phases(cells: Array, size: Array) -> tuple[Array, Array, Array]:
+    """A pair's `spectra` and their sizes to each cell's cosine and sine, and its cross power."""
+    power = size[:, 0] * size[:, 1]
+    power += _FLOOR * _mean(power, 1, 2) + TINY
+    cross = cross_spectrum(cells)
+    return cross.real / power, cross.imag / power, power
+
+
 def frame_inputs(cells: Array) -> dict[str, Array]:
     """A pair's `spectra` to the phase of each cell, and the cues to how far it can be trusted."""
     size = np.abs(cells)
-    power = size[:, 0] * size[:, 1]
-    floor = _FLOOR * _mean(power, 1, 2) + TINY
-    power += floor
-    cross = cross_spectrum(cells)
-    real, imag = cross.real / power, cross.imag / power
+    real, imag, power = phases(cells, size)
     mean_real, mean_imag = _mean(real, 1), _mean(imag, 1)
 
     def agreement(first: slice, second: slice) -> Array:  # the cosine between two cells' phases
@@ -78,6 +82,18 @@ def scored_lags(pair: Pair, limit: float | None = None) -> Array:
     return np.arange(-reach, reach + 1) / 2
 
 
+def _size(pair: Pair) -> float:
+    return math.log(pair.max_lag / 6)
+
+
+def places(pair: Pair, limit: float | None = None) -> Array:
+    """Where each of the `scored_lags` lies in the pair's range."""
+    lags, reach = scored_lags(pair, limit), pair.max_lag
+    inside = np.tanh((reach - np.abs(lags)) / 2)
+    columns = np.clip(lags / reach, -2, 2), np.tanh(lags / 2), inside, _size(pair) + 0 * lags
+    return np.stack(columns, axis=1, dtype=np.float32)
+
+
 def pair_inputs(pair: Pair, limit: float | None = None) -> dict[str, Array]:
     """The inputs that depend on the spacing alone, for the same `scored_lags`."""
     lags, reach = scored_lags(pair, limit), pair.max_lag
@@ -89,7 +105,7 @@ def pair_inputs(pair: Pair, limit: float | None = None) -> dict[str, Array]:
         )
         return np.concatenate([np.cos(phase), -np.sin(phase)], axis=1)
 
-    scale = math.log(reach / 6)
+    scale = _size(pair)
     cycles = (np.arange(COLUMNS) + 0.5) / (2 * COLUMNS)
     inputs = {
         "short_steering": steering(SHORT_BINS),
@@ -98,14 +114,6 @@ def pair_inputs(pair: Pair, limit: float | None = None) -> dict[str, Array]:
         "columns": np.stack(
             [np.sinc(2 * cycles * reach), np.minimum(2 * cycles * reach, 1), scale + 0 * cycles]
         ),
-        "places": np.stack(
-            [
-                np.clip(lags / reach, -2, 2),
-                np.tanh(lags / 2),
-                np.tanh((reach - np.abs(lags)) / 2),
-                scale + 0 * lags,
-            ],
-            axis=1,
-        ),
+        "places": places(pair, limit),
     }
     return {name: value.astype(np.float32) for name, value in inputs.items()}

@@ -6,6 +6,8 @@ import numpy as np
 
 from pgcc._types import Array
 
+_BATCH = 48  # frames that are summed at a time
+
 
 @lru_cache
 def _weights(frames: int, memory: float) -> Array:
@@ -23,8 +25,17 @@ class FadingSum:
 
     def push(self, values: Array) -> tuple[Array, Array]:
         """The sum after each of ``(frames, columns)``, and the spread that unit noise gives it."""
-        before = np.zeros_like(values[:1]) if self._sum is None else self._sum
-        sums = _weights(len(values), self._memory) @ np.concatenate([before, values])
+        sums = np.empty(values.shape, np.result_type(values, np.float32))
+        for start in range(0, len(values), _BATCH):
+            some, own = values[start : start + _BATCH], sums[start : start + _BATCH]
+            before = np.zeros_like(some[:1]) if self._sum is None else self._sum
+            np.matmul(_weights(len(some), self._memory), np.concatenate([before, some]), out=own)
+            self._sum = own[-1:].copy()
         seen = self._frames + np.arange(1, len(values) + 1)
-        self._sum, self._frames = sums[-1:], int(seen[-1])
+        self._frames += len(values)
         return sums, np.sqrt((1 - self._memory ** (2 * seen)) / (1 - self._memory**2))
+
+    def around(self, values: Array) -> Array:
+        """The sums of `push`, to which the later of these frames add as the earlier ones do."""
+        later = FadingSum(self._memory).push(values[::-1])[0][::-1]
+        return np.asarray(self.push(values)[0] + later - values)

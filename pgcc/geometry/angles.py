@@ -16,7 +16,7 @@ class AngleScale:
     """
 
     def __init__(self, mics: MicArray, speed_of_sound: float, sample_rate: int) -> None:
-        self.spacing_m, self.in_free_air = mics.spacing_m(), mics.in_free_air
+        self.spacing_m = mics.spacing_m()
         if mics.in_free_air:
             self.pair = Pair(self.spacing_m, speed_of_sound, sample_rate)
             self._lags = _SINES * self.pair.max_lag

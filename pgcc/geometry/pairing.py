@@ -1,6 +1,7 @@
 """Which pairs of an array to listen to."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import TypeAlias
 
@@ -11,7 +12,8 @@ from pgcc.geometry.mic_array import MicArray
 
 Pairs: TypeAlias = tuple[tuple[int, int], ...]
 
-_MOST_PAIRS = 16
+_MOST_PAIRS = 9
+_WEAR = 1.4  # a pair is worth this much less for each use that its microphones already have
 _SPARE_PAIRS = 3  # beyond those that connect the microphones, so that delays check each other
 
 
@@ -29,8 +31,12 @@ def groups(pairs: Sequence[tuple[int, int]], microphones: int) -> Array:
     return group
 
 
+@lru_cache(maxsize=32)
 def choose_pairs(
-    mics: MicArray, live: Sequence[int], in_range: frozenset[tuple[int, int]]
+    mics: MicArray,
+    live: Sequence[int],
+    in_range: frozenset[tuple[int, int]],
+    most: int = _MOST_PAIRS,
 ) -> Pairs:
     """The pairs of ``live`` microphones whose spacing is ``in_range``.
 
@@ -43,11 +49,12 @@ def choose_pairs(
     chosen: list[tuple[int, int]] = []
     uses, coverage = np.zeros(count), np.eye(3) * np.ptp(positions, axis=0).max() ** 2
 
-    def merit(pair: tuple[int, int]) -> tuple[bool, float, float]:
+    def merit(pair: tuple[int, int]) -> tuple[bool, float]:
         new_bearing = baselines[pair] @ np.linalg.solve(coverage, baselines[pair])
-        return group[pair[0]] != group[pair[1]], -uses[list(pair)].sum(), round(new_bearing, 9)
+        worth = new_bearing / _WEAR ** uses[list(pair)].sum()
+        return group[pair[0]] != group[pair[1]], round(worth, 9)
 
-    while left and len(chosen) < max(_MOST_PAIRS, len(live) - 1 + _SPARE_PAIRS):
+    while left and len(chosen) < max(most, len(live) - 1 + _SPARE_PAIRS):
         group = groups(chosen, count)
         left.remove(best := max(left, key=merit))
         chosen.append(best)

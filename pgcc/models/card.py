@@ -37,6 +37,7 @@ class ModelCard:
     betas: tuple[float, ...] = ()  # the matrix's rows
     lags: tuple[int, ...] = ()  # and its columns
     scaled: bool = False
+    shares_cues: bool = False  # whether several pairs of an array can go in at once
     training: dict[str, Any] = field(default_factory=dict)  # the settings that it trained with
     feature_version: int = FEATURE_VERSION
 
@@ -56,6 +57,7 @@ class ModelCard:
             "betas": _holds(self.betas, int, float) and bool(self.betas) == is_matrix,
             "lags": _holds(self.lags, int) and bool(self.lags) == is_matrix,
             "scaled": isinstance(self.scaled, bool),
+            "shares_cues": isinstance(self.shares_cues, bool),
             "training": isinstance(self.training, dict),
         }
         for name, holds in valid.items():

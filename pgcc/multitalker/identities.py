@@ -11,7 +11,7 @@ from pgcc.multitalker.peaks import Peak
 NOBODY = -1
 Named = list[tuple[int, Peak]]  # a frame's peaks, each after its talker's number
 
-# Tuned on validation speakers and rooms. Times are in frames.
+# Times are in frames.
 _HEARD = {"causal": -1.2, "offline": -0.8}  # log-odds, for a talker who is known
 _NEW = 2.5  # and over that for one who is not, added up over the frames in a row that have them
 _SAME_DEG = 15

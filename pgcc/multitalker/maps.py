@@ -24,7 +24,6 @@ _HINDSIGHT = 3  # frames
 _MEMORY = 0.95  # a frame's weight in the recent level after each later one
 _LARGEST_STEP = 9  # of log power, so that a frame of digital silence is soon forgotten
 _LEVEL_SCALE = 0.3
-_LEAST_CONTRAST = 0.01
 
 
 class MapMaker:
@@ -41,16 +40,13 @@ class MapMaker:
         self._rises = FadingSum(_MEMORY)
 
     def inputs(self, seen: Observation) -> dict[str, Array]:
-        """Of one frame or more. ``votes`` run from 0 in a cell's best sector to 1 in a mean one."""
+        """Of one frame or more."""
         if seen.alone is None or seen.speech is None or seen.votes is None or seen.cells is None:
             raise TypeError("these frames were not observed in detail")
-        best, mean = seen.cells[..., 1], np.einsum("...s->...", seen.votes) / SECTORS
-        votes = best[..., None] - seen.votes
-        votes *= (1 / (best - mean + _LEAST_CONTRAST))[..., None]
         return {
             "maps": self._maps(seen.alone, seen.scores),
-            "votes": np.minimum(votes, 1, out=votes).reshape(len(seen), -1, SECTORS),
-            "cues": self._cues(seen.cells, mean),
+            "votes": seen.votes.reshape(len(seen), -1, SECTORS),
+            "cues": self._cues(seen.cells),
             "facts": self._facts(seen.presence, seen.speech),
         }
 
@@ -65,9 +61,9 @@ class MapMaker:
         halves = np.stack(tiers, axis=1).reshape(len(alone), len(tiers), SECTORS, 2).swapaxes(2, 3)
         return np.asarray(np.arcsinh(halves.reshape(-1, MAPS, SECTORS) / self._weight), np.float32)
 
-    def _cues(self, cells: Array, mean: Array) -> Array:
+    def _cues(self, cells: Array) -> Array:
         """``(frames, COLUMNS, CUES)``: how far each cell can be trusted, and how loud it is."""
-        logs, best, undelayed, lean = np.moveaxis(cells, -1, 0)
+        logs, best, contrast, undelayed, lean = np.moveaxis(cells, -1, 0)
         before = np.concatenate([logs[:1] if self._before is None else self._before, logs[:-1]])
         self._before = logs[-1:]
         level = logs.mean(axis=2, keepdims=True)
@@ -77,8 +73,7 @@ class MapMaker:
         rise = np.diff(logs, axis=2, prepend=before[..., -1:]).clip(-_LARGEST_STEP, _LARGEST_STEP)
         shape = logs - level.mean(axis=1, keepdims=True)
         levels = [_LEVEL_SCALE * each for each in (shape, over_recent, rise)]
-        fits = [2 * each for each in (best, best - mean, undelayed)]
-        fits.append(lean / (best - mean + _LEAST_CONTRAST))
+        fits = [2 * best, 2 * contrast, 2 * undelayed, lean]
         return np.concatenate(levels + fits, axis=2, dtype=np.float32).reshape(-1, COLUMNS, CUES)
 
     def _facts(self, presence: Array, speech: Array) -> Array:

@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Protocol
 
 import numpy as np
 
 from pgcc._types import Array, Context
 from pgcc.geometry.directions import AZIMUTH_STEP_DEG, Directions
 from pgcc.geometry.pair import Pair, lag_prior
+from pgcc.tracking.drift import Drift, LineDrift, RingDrift
 
 # Tuned on validation speakers and rooms. Chances and steps are for one frame.
 _JUMP = 0.002
@@ -21,15 +21,8 @@ _WALK_DEG, _WALK_SPREAD_DEG = 1.4, 1.0
 # hindsight a walk is found from less.
 _WALKING = {"causal": (0.15, 0.004), "offline": (0.05, 0.001)}
 _STOP, _TURN = 0.01, 0.005
+_PACES_DEG, _PACE_SPREAD_DEG, _OTHER_PACE = (0.5, 1.1, 1.9, 3), 0.3, 0.04
 _SINE_PER_DEG = 0.026  # at a pair; more than a degree's, as its talkers tend to be nearer
-
-
-class Drift(Protocol):
-    """Takes ``(gaits, *grid)`` one frame on, or by the transpose one frame back."""
-
-    def forward(self, belief: Array) -> Array: ...
-
-    def backward(self, future: Array) -> Array: ...
 
 
 @dataclass(frozen=True)
@@ -44,61 +37,31 @@ class Motion:
     changes: Array = field(default_factory=lambda: np.ones((1, 1)))  # from each to each
 
 
-class LineDrift:
-    """Along one axis, by a kernel for each gait. What drifts past an end is lost."""
-
-    def __init__(self, kernels: list[Array]) -> None:
-        self._kernels, self._reversed = kernels, [each[::-1].copy() for each in kernels]
-
-    def forward(self, belief: Array) -> Array:
-        return _correlated(belief, self._reversed)
-
-    def backward(self, future: Array) -> Array:
-        return _correlated(future, self._kernels)
-
-
-def _correlated(rows: Array, kernels: list[Array]) -> Array:
-    for row, kernel in zip(rows, kernels, strict=True):
-        row[:] = np.correlate(row, kernel, "same")
-    return rows
-
-
-class RingDrift:
-    """Round the azimuths by a kernel for each gait, and between layers by a symmetric matrix."""
-
-    def __init__(self, kernels: list[Array], azimuths: int, layers: Array) -> None:
-        def circulant(kernel: Array) -> Array:
-            row = np.roll(np.pad(kernel, (0, azimuths - len(kernel))), -(len(kernel) // 2))
-            return row[(np.arange(azimuths) - np.arange(azimuths)[:, None]) % azimuths]
-
-        self._around, self._layers = np.stack(list(map(circulant, kernels))), layers
-
-    def forward(self, belief: Array) -> Array:
-        return np.asarray(self._layers @ belief @ self._around)
-
-    def backward(self, future: Array) -> Array:
-        return np.asarray(self._layers @ future @ self._around.swapaxes(1, 2))
-
-
 def _bell(distance: Array, spread: float) -> Array:
     return np.asarray(np.exp(-0.5 * (distance / spread) ** 2) * (np.abs(distance) < 3.5 * spread))
 
 
+def _kernel(mean_deg: float, spread_deg: float, step_deg: float, most: int) -> Array:
+    """The chance of each number of steps, up to ``most``."""
+    reach = min(math.ceil((abs(mean_deg) + 3.5 * spread_deg) / step_deg), most)
+    offsets = np.arange(-reach, reach + 1)
+    # A step that is smaller than the grid's is shared between the two nearest points.
+    fine = np.linspace(-3.5, 3.5, 141)
+    at = (mean_deg + spread_deg * fine) / step_deg
+    chances = np.maximum(1 - np.abs(offsets[:, None] - at), 0) @ _bell(fine, 1)
+    return np.asarray(chances / chances.sum(), np.float32)
+
+
+def _staying(step_deg: float, most: int) -> Array:
+    kernel = _SHIFT * _kernel(0, _SHIFT_DEG, step_deg, most)
+    kernel[len(kernel) // 2] += 1 - _SHIFT
+    return kernel
+
+
 def _kernels(step_deg: float, most: int) -> list[Array]:
-    """The chance of each number of steps, up to ``most``: staying, and walking either way."""
-
-    def kernel(mean_deg: float, spread_deg: float) -> Array:
-        reach = min(math.ceil((abs(mean_deg) + 3.5 * spread_deg) / step_deg), most)
-        offsets = np.arange(-reach, reach + 1)
-        # A step that is smaller than the grid's is shared between the two nearest points.
-        fine = np.linspace(-3.5, 3.5, 141)
-        at = (mean_deg + spread_deg * fine) / step_deg
-        chances = np.maximum(1 - np.abs(offsets[:, None] - at), 0) @ _bell(fine, 1)
-        return np.asarray(chances / chances.sum(), np.float32)
-
-    staying = _SHIFT * kernel(0, _SHIFT_DEG)
-    staying[len(staying) // 2] += 1 - _SHIFT
-    return [staying, *(kernel(sign * _WALK_DEG, _WALK_SPREAD_DEG) for sign in (1, -1))]
+    """Staying, and walking either way."""
+    walks = (_kernel(sign * _WALK_DEG, _WALK_SPREAD_DEG, step_deg, most) for sign in (1, -1))
+    return [_staying(step_deg, most), *walks]
 
 
 def _with_gaits(prior: Array, drift: Drift, context: Context) -> Motion:
@@ -122,7 +85,7 @@ def lag_motion(pair: Pair, limit: float, context: Context) -> tuple[Motion, Arra
     side = len(possible) // 2 + beyond
     grid = step * np.arange(-side, side + 1)
     prior = np.pad(lag_prior(possible), beyond, constant_values=_PAST_LIMIT / max(2 * beyond, 1))
-    drift = LineDrift(_kernels(step / pair.max_lag / _SINE_PER_DEG, side))
+    drift = LineDrift(_kernels(step / pair.max_lag / _SINE_PER_DEG, side), len(grid))
     return _with_gaits(prior / prior.sum(), drift, context), grid
 
 
@@ -137,3 +100,17 @@ def direction_motion(directions: Directions, context: Context) -> Motion:
     layers = np.asarray(moves + np.diag(1 - moves.sum(axis=1)), np.float32)
     drift = RingDrift(_kernels(AZIMUTH_STEP_DEG, azimuths), azimuths, layers)
     return _with_gaits(directions.prior, drift, context)
+
+
+@lru_cache
+def azimuth_motion(context: Context) -> Motion:
+    """Over whole degrees. With no layers to carry, it can afford several paces."""
+    paces = np.concatenate([np.negative(_PACES_DEG[::-1]), _PACES_DEG])
+    kernels = [_staying(1, 180), *(_kernel(pace, _PACE_SPREAD_DEG, 1, 180) for pace in paces)]
+    (walking, set_out), count = _WALKING[context], len(paces)
+    changes = np.pad(_OTHER_PACE * (np.eye(count, k=1) + np.eye(count, k=-1)), (1, 0))
+    changes[0, 1:], changes[1:, 0] = set_out / count, _STOP
+    changes += np.diag(1 - changes.sum(axis=1))
+    gaits = np.append(1 - walking, np.full(count, walking / count))
+    drift = LineDrift(kernels, 360, circular=True)
+    return Motion(np.full(360, 1 / 360), _JUMP, drift, gaits, changes)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from pgcc._types import Array
 from pgcc.geometry.vectors import wrapped
@@ -13,7 +14,7 @@ _NEIGHBOURS = np.array([-1, 0, 1])
 class Belief(NamedTuple):
     posterior: Array  # (frames, *grid)
     least_spread: Array  # (frames,): in steps of the grid's last axis
-    rival_side: Array  # (frames,): where a close second peak lies on that axis; 0 for none
+    rival_side: Array  # (frames,): on which side of the answer a second peak lies; 0 for none
     lag: Array | None = None  # (frames,): the answer, from an estimator that gives its own
 
 
@@ -40,6 +41,21 @@ def location(posterior: Array, prior: Array | None = None) -> Array:
 def spread(posterior: Array, offsets: Array) -> Array:
     """The root mean square of ``(frames, points)`` offsets from the answer."""
     return np.asarray(np.sqrt(np.vecdot(posterior, offsets**2)))
+
+
+def circular_location(posterior: Array) -> tuple[Array, Array]:
+    """`location` and `spread` in degrees, on a circle that is cut open opposite the peak."""
+    points = posterior.shape[1]
+    start, step_deg = posterior.argmax(axis=1) - points // 2, 360 / points
+    cut = windows(np.tile(posterior, 2), start % points, points)
+    place = location(cut)
+    width = spread(cut, np.arange(points) - place[:, None])
+    return step_deg * (start + place) % 360 % 360, step_deg * width  # -1e-20 % 360 is 360
+
+
+def windows(rows: Array, starts: Array, length: int) -> Array:
+    """A stretch of each row."""
+    return np.asarray(sliding_window_view(rows, length, axis=1)[np.arange(len(rows)), starts])
 
 
 def summit(scores: Array, lags: Array) -> Array:

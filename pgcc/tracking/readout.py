@@ -10,7 +10,7 @@ from pgcc.geometry.directions import AZIMUTH_STEP_DEG, ELEVATION_STEP_DEG, Direc
 from pgcc.geometry.limits import PLAINLY_STRETCHED
 from pgcc.geometry.vectors import angles_deg, unit_vectors, wrapped
 from pgcc.results import Bearings, Track
-from pgcc.tracking.posterior import Belief, location, spread
+from pgcc.tracking.posterior import Belief, circular_location, location, spread
 
 # Tuned on validation speakers and rooms.
 _SPREAD_SCALE = {"frame": 0.85, "causal": 0.95, "offline": 1.45}  # echoes mislead frames alike
@@ -37,12 +37,11 @@ class DelayReadout:
             lag = grid[0] + (grid[1] - grid[0]) * location(posterior, self._prior)
         width, limit = spread(posterior, grid - lag[:, None]), self._scale.limit(lag)
         std = np.hypot(self._spread_scale * width, _LEAST_SPREAD)
-        # No reflection makes a second peak past the limit, but the far way round a head does.
-        round_a_body = (np.abs(lag) > limit - slack) & (belief.rival_side * lag > 0)
-        round_a_body &= self._scale.in_free_air
         # A faint floor under a sharp peak widens the std, and leaves the peak where it is.
         sure = np.vecdot(posterior, np.abs(grid) > limit[:, None] + slack) > _SURELY_PAST
-        past_limit = round_a_body | (np.abs(lag) > limit + np.maximum(slack, std * ~sure))
+        # No reflection makes a second peak further out, but the far way round a head does.
+        sure |= belief.rival_side * lag > 0
+        past_limit = np.abs(lag) > limit + np.maximum(slack, std * ~sure)
         if belief.lag is None:
             size = np.abs(lag)
             on_axis = np.where(size < limit + 2 * slack, np.minimum(size, limit), size)
@@ -82,7 +81,7 @@ class DirectionReadout:
         posterior = belief.posterior
         if self._shape.mirror is not None:
             posterior = self._peaks_side(posterior)
-        azimuth, width = self._azimuth(posterior.sum(axis=1))
+        azimuth, width = circular_location(posterior.sum(axis=1))
         std = np.hypot(width, _LEAST_SPREAD_DEG)
         if self._shape.mirror is None:  # else the mirror image would pass for a rival
             std = np.maximum(std, AZIMUTH_STEP_DEG * belief.least_spread)
@@ -124,15 +123,6 @@ class DirectionReadout:
         peak = posterior.reshape(-1, self._in_front.size).argmax(axis=1)
         posterior = posterior * (self._in_front == self._in_front.ravel()[peak, None, None])
         return np.asarray(posterior / posterior.sum(axis=(1, 2), keepdims=True))
-
-    def _azimuth(self, around: Array) -> tuple[Array, Array]:
-        """The median and the spread about it, with the circle cut open opposite the peak."""
-        points = len(self.grid)
-        start = around.argmax(axis=1) - points // 2
-        order = (start[:, None] + np.arange(points)) % points
-        azimuth = AZIMUTH_STEP_DEG * (start + location(np.take_along_axis(around, order, axis=1)))
-        width = spread(around, wrapped(self.grid - azimuth[:, None]))
-        return azimuth % 360 % 360, width  # -1e-20 % 360 is 360
 
     def _elevation(self, by_layer: Array) -> Array:
         if self._shape.kind == "line":

@@ -8,28 +8,22 @@ import numpy as np
 
 from pgcc._types import Array, Context
 from pgcc.features.fading import FadingSum
+from pgcc.tracking.posterior import windows
 
 # Tuned on validation speakers and rooms.
 _MEMORY = 0.96
 # The chance that a rival is the talker, by its height as a share of the answer's.
 _CHANCES = (0.35, 0.5, 0.65, 0.85), (0, 0.04, 0.22, 0.5)
-_CLOSE = 0.55
 LOBE = 1.2  # samples; further from the answer, a shoulder is a rival too
-_BATCH = 64  # frames that are summed at a time
-
-
-def _faded(sums: FadingSum, values: Array) -> Array:
-    starts = range(0, len(values), _BATCH)
-    return np.concatenate([sums.push(values[start : start + _BATCH])[0] for start in starts])
 
 
 class Rivals:
     """Scores in; out, as late as a `Tracker`'s posteriors, a spread in steps of the last axis, and
-    the side on which a second peak nearly as high lies: 1, -1, or 0 for none."""
+    the side on which the rival lies: 1, -1, or 0 for none."""
 
     def __init__(self, context: Context, points: int, lobe: float, *, circular: bool) -> None:
         """``lobe`` is `LOBE` in steps."""
-        self._context, self._points, self._circular = context, points, circular
+        self._context, self._circular = context, circular
         reach = points // 2 if circular else points - 1
         self._offsets = np.arange(-reach, reach + 1)
         self._apart = np.abs(self._offsets[1:-1]) > lobe
@@ -44,20 +38,24 @@ class Rivals:
         if not len(scores):
             return np.zeros(0), np.zeros(0)
         around = self._around(scores - scores.mean(axis=1, keepdims=True), posterior.argmax(axis=1))
-        sums = _faded(self._sums, around)
-        if self._context == "offline":
-            sums += _faded(FadingSum(_MEMORY), around[::-1])[::-1] - around
+        offline = self._context == "offline"
+        sums = self._sums.around(around) if offline else self._sums.push(around)[0]
 
         own = np.maximum(sums[:, len(self._offsets) // 2, None], 1e-6)
         inner = sums[:, 1:-1]
         is_peak = (inner > sums[:, :-2]) & (inner > sums[:, 2:])
-        chance = (is_peak | self._apart) * np.interp(inner / own, *_CHANCES)
-        offsets, close = self._offsets[1:-1], is_peak & self._apart & (inner > _CLOSE * own)
-        return np.sqrt((chance * offsets**2).max(axis=1)), np.sign(close @ np.sign(offsets))
+        rivals = (is_peak | self._apart) & (inner > _CHANCES[0][0] * own)
+        chance = np.zeros_like(inner)
+        chance[rivals] = np.interp((inner / own)[rivals], *_CHANCES)
+        offsets = self._offsets[1:-1].astype(np.float32)
+        side = np.sign((chance * (is_peak & self._apart)) @ np.sign(offsets))
+        return np.sqrt((chance * offsets**2).max(axis=1)), side
 
     def _around(self, scores: Array, answers: Array) -> Array:
         """Each frame's scores by their distance from its answer, so that a walk, or a change of
         talker, makes no second peak. Past the grid's ends they are zero."""
-        at = answers[:, None] + self._offsets
-        on_grid = self._circular | ((at >= 0) & (at < self._points))
-        return np.asarray(on_grid * np.take_along_axis(scores, at % self._points, 1), np.float32)
+        reach = len(self._offsets) // 2
+        beyond = np.zeros((len(scores), reach), np.float32)
+        ends = (scores[:, -reach:], scores[:, :reach]) if self._circular else (beyond, beyond)
+        padded = np.concatenate([ends[0], scores, ends[1]], axis=1, dtype=np.float32)
+        return windows(padded, answers, len(self._offsets))

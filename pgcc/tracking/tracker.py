@@ -54,12 +54,13 @@ class Tracker:
     def _forward(self, likelihoods: Array) -> Array:
         beliefs, belief = np.empty((len(likelihoods), *self._start.shape), np.float32), self._belief
         drift, arrivals, changes = self._motion.drift, self._odds * self._start, self._changes.T
+        ones = np.ones_like(belief)
         for index, likelihood in enumerate(likelihoods):
             belief = _mixed(changes, belief)
             belief = drift.forward(belief) if drift else belief
-            belief += arrivals
-            belief = np.multiply(belief, likelihood, out=beliefs[index])
-            belief /= belief.sum()
+            belief = np.add(belief, arrivals, out=beliefs[index])
+            belief *= likelihood
+            belief *= 1 / np.vdot(belief, ones)  # far quicker than `sum`
         self._belief = belief.copy()
         return beliefs
 
@@ -72,7 +73,7 @@ class Tracker:
             if index < count:
                 np.multiply(held[index], future, out=posteriors[index])
             future *= self._likelihoods[index]
-            future /= np.vdot(future, self._start)
+            future *= 1 / np.vdot(future, self._start)
             future = _mixed(self._changes, drift.backward(future) if drift else future)
             future += self._odds
         del self._beliefs[:count], self._likelihoods[:count]

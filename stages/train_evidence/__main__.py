@@ -10,10 +10,18 @@ from stages.train_evidence.settings import TrainEvidenceSettings
 
 def main() -> None:
     settings = TrainEvidenceSettings.load()
-    evidence = EvidenceSettings(**settings.evidence.model_dump(), **settings.size.model_dump())
+    chosen = settings.evidence.model_dump(exclude={"start"}) | settings.size.model_dump()
+    task_for = partial(
+        evidence_task,
+        Corpus.open(paths.CORPUS),
+        settings.sounds,
+        paths.BANK,
+        EvidenceSettings(**chosen),
+        start=settings.evidence.start,
+    )
     seeds = settings.trainer.seeds_from(settings.seed)
     train_and_export(
-        partial(evidence_task, Corpus.open(paths.CORPUS), settings.sounds, paths.BANK, evidence),
+        task_for,
         {seed: paths.model(paths.EVIDENCE, seed) for seed in seeds},
         settings.trainer,
         paths.CHECKPOINTS,

@@ -10,6 +10,7 @@ from stages.common.settings import StageSettings, key
 class Evidence(Settings):
     learning_rate: LearningRate
     channels: int = Field(ge=8, le=512, multiple_of=8)
+    start: Path | None = None
 
 
 class EvidenceSize(Settings):

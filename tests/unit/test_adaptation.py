@@ -17,8 +17,10 @@ from pgcc.lab.augmentation.recorded import RecordedNoise
 from pgcc.lab.common.storage import sha256
 from pgcc.lab.models.evidence.loading import load_network
 from pgcc.lab.rooms.acoustics import LEAD
+from pgcc.models import runtime
 from pgcc.models.runtime import SHIPPED
 from tests import tasks
+from tests.encoding import by_ffmpeg
 from tests.project import SQUARE_M, write_labelled_folder
 from tests.signals import RATE, from_direction
 from tests.unit.test_measured import LAGS, write_rooms
@@ -42,6 +44,22 @@ def test_an_exported_network_loads_with_every_weight(tmp_path):
     tasks.train(lambda _seed: task, tmp_path)
     loaded = load_network(tmp_path / "models/seed-0.onnx").state_dict()
     torch.testing.assert_close(loaded, task.module.network.state_dict(), rtol=0, atol=0)
+
+
+def test_training_goes_on_from_a_model_and_remembers_its_speakers(tmp_path):
+    task = tasks.evidence(tasks.write_evidence_data(tmp_path), start=SHIPPED)
+    shipped = load_network(SHIPPED).state_dict()
+    torch.testing.assert_close(task.module.network.state_dict(), shipped, rtol=0, atol=0)
+    assert set(task.card.speakers) == {"carlo", "june", *runtime.load(SHIPPED).card.speakers}
+
+
+def test_a_labelled_folder_may_hold_files_from_a_phone(tmp_path):
+    (tmp_path / "array.toml").write_text("mics_m = [[0, 0], [0, 0.2]]")
+    (tmp_path / "labels.csv").write_text("file,azimuth_deg\n10.m4a,10\n50.m4a,50\n")
+    for azimuth in (10, 50):
+        by_ffmpeg(tmp_path / f"{azimuth}.m4a", from_direction([(0, 0), (0, 0.2)], azimuth), "alac")
+    ((_, files),) = input_files(Adapt(start=SHIPPED, recordings=[tmp_path]))
+    assert {"10.m4a", "50.m4a"} <= {file.name for file in files}
 
 
 def test_a_graph_that_is_not_our_network_is_refused(tmp_path):

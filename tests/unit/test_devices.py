@@ -5,8 +5,9 @@ import pytest
 from scipy import signal
 
 import pgcc
-from benchmarks.scenes import Scene, recorded, ring, sphere_responses
+from benchmarks.scenes import Scene, recorded, ring
 from pgcc.geometry.vectors import unit_vectors, wrapped
+from pgcc.lab.rooms.sphere import sphere_responses
 from tests.signals import METHODS, RATE, assert_finds, delayed, from_direction, in_blocks, planted
 from tests.signals import speech as spoken
 

@@ -9,10 +9,11 @@ import pytest
 import soundfile
 
 import pgcc
-from benchmarks.scenes import ring, sphere_responses
+from benchmarks.scenes import ring
 from pgcc.calibration.calibrate import calibrate
 from pgcc.geometry.array_file import load_array, to_toml
 from pgcc.geometry.vectors import unit_vectors, wrapped
+from pgcc.lab.rooms.sphere import sphere_responses
 from pgcc.labelled.folder import read_folder
 from pgcc.labelled.recording import Label, LabelledRecording
 from pgcc.labelled.scoring import overall, score_recording

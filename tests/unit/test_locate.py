@@ -1,10 +1,17 @@
+import json
+
 import numpy as np
+import onnx
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import pgcc
 from benchmarks.scenes import ring
+from pgcc.estimation.methods import Method
+from pgcc.evidence.gcc import gcc_phat
 from pgcc.geometry.vectors import wrapped
-from tests.signals import METHODS, RATE, from_direction, in_blocks
+from pgcc.models import runtime
+from tests.signals import METHODS, RATE, from_direction, in_blocks, in_room, speech
 
 SQUARE = [(0, 0), (0.046, 0), (0.046, 0.046), (0, 0.046)]
 ARRAYS = {
@@ -43,6 +50,41 @@ def test_each_method_and_its_stream(method):
     assert_points(whole, 301)
     live = in_blocks(pgcc.ArrayStream(RATE, SQUARE, method=method), audio, [700, 5000])
     np.testing.assert_allclose(live.azimuth_deg, whole.azimuth_deg, atol=0.01)
+
+
+def test_a_model_of_the_first_release_scores_each_pair_by_itself(tmp_path):
+    model = onnx.load(runtime.SHIPPED)
+    card = json.loads(model.metadata_props[0].value)
+    del card["shares_cues"]
+    model.metadata_props[0].value = json.dumps(card)
+    onnx.save(model, path := tmp_path / "old.onnx")
+    assert_points(locate(from_direction(SQUARE, 301), SQUARE, method=path), 301)
+
+
+def test_a_fault_that_begins_late_is_found_alike_in_a_file_and_a_stream():
+    mics = ARRAYS["circle"]
+    audio = in_room(np.resize(speech(), 500 * 1024), mics, 200)
+    audio[200 * 1024 :, 1] *= -1
+    with pytest.warns(pgcc.SignalWarning, match="polarity"):
+        whole = locate(audio, mics, method="pgcc-causal")
+    assert_points(whole, 200)
+    with pytest.warns(pgcc.SignalWarning, match="polarity"):
+        live = in_blocks(pgcc.ArrayStream(RATE, mics), audio, [1024, 20_000])
+    np.testing.assert_allclose(live.azimuth_deg, whole.azimuth_deg, atol=0.01)
+
+
+def test_blas_has_one_thread_during_a_call_and_its_own_afterwards():
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    def evidence(pair, frame_length):
+        during.append(min(threads()))
+        return gcc_phat(pair, frame_length)
+
+    during = []
+    with threadpool_limits(2):
+        locate(from_direction(SQUARE, 0), SQUARE, method=Method(evidence))
+        assert (set(during), threads()) == ({1}, {2})
 
 
 def test_channels_pick_the_microphones():

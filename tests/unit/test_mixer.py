@@ -195,14 +195,15 @@ def test_a_recorded_sound_is_played_in_the_room():
 
 
 @pytest.mark.parametrize("lag", [-7, 7])
-def test_a_body_shadows_the_far_microphone(lag):
+def test_a_body_shadows_the_far_microphone_and_delays_its_bass(lag):
     response = np.zeros((2, bank.TAPS), np.float32)
     response[0, LEAD + max(lag, 0)] = response[1, LEAD + max(-lag, 0)] = 1
-    settings, rng = Obstacles(shadow_db=(-20, -20)), np.random.default_rng(0)
-    heard = obstacles.on_body(response, lag / RATE, 7 / RATE, settings, rng)
-    far, near = np.abs(np.fft.rfft(heard))[:: np.sign(lag)]
-    assert near == pytest.approx(1, abs=1e-4)
-    assert (far[0], far[-1]) == pytest.approx((1, 0.13), abs=0.02)
+    settings, rng = Obstacles(shadow_db=(0, 0), bass_delay=(0, 0)), np.random.default_rng(0)
+    heard = obstacles.on_body(response, lag / RATE, 11 / RATE, settings, rng)
+    far, near = np.fft.rfft(heard[:, :512])[:: np.sign(lag)]
+    assert np.abs(far / near)[[1, 128]] == pytest.approx([1, 0.35], abs=0.1)
+    delays = np.unwrap(np.angle(near / far))[1:] / (2 * np.pi * np.arange(1, 257) / 512)
+    assert delays[[3, 159]] == pytest.approx([9.4, 7], abs=0.4)  # the bass comes later
 
 
 def test_a_reflection_comes_later_and_with_its_own_delay():

@@ -31,6 +31,7 @@ def changed_by(project, change):
             {"scenarios.new": SCENARIO, "profiles.ci.scenarios": ["new", *PROFILE]},
             {"names", "scenes/new", "scenarios/new"},
         ),
+        ({"evidence.start": "pgcc/weights.onnx"}, {"evidence/start"}),
         ({"scenarios.noise.snr_db": [3]}, {"scenarios/noise"}),
         ({"scenarios.reverb.rt60_s": [0.3]}, {"scenes/reverb", "scenarios/reverb"}),
         ({"rooms.test.wall_gap_m": 0.4}, {f"scenes/{name}" for name in PROFILE}),

@@ -7,7 +7,10 @@ import pytest
 import soxr
 
 import pgcc
+from pgcc.estimation.observation import Observation
+from pgcc.estimation.speech_gate import SpeechGate
 from pgcc.models import runtime
+from pgcc.speech.detector import LOOK_AHEAD
 from tests.signals import RATE, along_y, delayed, in_blocks, in_room, speech
 
 PAIR = along_y(0.2)
@@ -42,6 +45,15 @@ def test_a_sound_in_a_room_is_no_talker(method, sound):
         active = estimate(in_room(SOUNDS[sound], PAIR, 50), method).active
     # With no look-ahead, the first note or two may pass for a vowel.
     assert active[8 * (method == "pgcc-causal") :].mean() < 0.05
+
+
+@pytest.mark.parametrize("context", ["causal", "offline"])
+def test_a_doubtful_frame_counts_only_just_after_sure_speech(context):
+    detected = np.repeat([1.0, 8, 1], 40)
+    hindsight = np.stack([np.roll(detected, age) for age in range(LOOK_AHEAD + 1)], axis=1)
+    seen = Observation(np.empty((120, 0)), np.zeros(120), np.zeros(120, int), speech=hindsight)
+    active = SpeechGate(context).push(seen, last=True).presence > 0
+    assert np.flatnonzero(active).tolist() == list(range(40, 96))
 
 
 def test_an_array_hears_no_talker_in_a_tune_either():

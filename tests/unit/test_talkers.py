@@ -11,11 +11,13 @@ import pytest
 import soundfile
 
 import pgcc
+from pgcc.geometry.directions import directions_for
 from pgcc.geometry.vectors import unit_vectors, wrapped
 from pgcc.lab.data.corpus import audio_files, read_mono
 from pgcc.lab.meetings import scenes
 from pgcc.lab.meetings.rendering import Shoebox
-from pgcc.multitalker.identities import Identities
+from pgcc.multitalker.identities import NOBODY, Identities
+from pgcc.multitalker.paths import Paths
 from pgcc.multitalker.peaks import Peak
 from tests.signals import RATE, ROOT, from_direction, in_blocks, in_room
 from tests.unit.test_sounds import SOUNDS
@@ -161,6 +163,25 @@ def test_a_walker_who_passes_an_empty_seat_keeps_their_id(context):
         *[[1]] * 50,
         *[[0, 1]] * 10,
     ]
+
+
+@pytest.mark.parametrize("context", ["causal", "offline"])
+def test_paths_give_every_row_in_order_however_the_frames_are_pushed(context):
+    directions = directions_for(pgcc.MicArray(SQUARE), 343, RATE)
+    walker = [[(0, Peak(3, (350 + frame) % 360, 2, 20, 5))] for frame in range(60)]
+    seated, nobody = [(1, Peak(3, 100, 2, 10, 5))], [(NOBODY, Peak(-9, 5, 50, 0, 9))]
+    named = [each + seated for each in walker] + [nobody] * 70 + [seated] * 30
+    scores = np.zeros((len(named), *directions.prior.shape), "f4")
+    whole = Paths(directions, context).push(named, scores, last=True)
+    assert whole.talker.tolist() == [talker for frame in named for talker, _ in frame]
+    off_deg = wrapped(whole.azimuth_deg - [peak.azimuth_deg for x in named for _, peak in x])
+    assert np.median(np.abs(off_deg[whole.talker == 0])) < 0.5
+    assert np.abs(off_deg[whole.talker == 1]).max() < 0.1
+    paths = Paths(directions, context)
+    parts = [paths.push([each], scores[:1], last=False) for each in named]
+    parts.append(paths.push([], scores[:0], last=True))
+    pieces = np.concatenate([each.azimuth_deg for each in parts])
+    np.testing.assert_allclose(wrapped(pieces - whole.azimuth_deg), 0, atol=1e-3)
 
 
 def test_the_command_prints_rows_a_summary_turns_and_a_picture(run, tmp_path):

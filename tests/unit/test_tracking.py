@@ -3,13 +3,14 @@ from itertools import product
 import numpy as np
 import pytest
 
-from pgcc.tracking.motion import LineDrift, Motion, RingDrift
+from pgcc.tracking.drift import LineDrift, RingDrift
+from pgcc.tracking.motion import Motion
 from pgcc.tracking.posterior import consensus, location
 from pgcc.tracking.tracker import Tracker
 
 KERNELS = [np.array([0.1, 0.8, 0.1], "f4"), np.array([0, 0.3, 0.7], "f4")]
 GAITS, CHANGES = np.array([0.7, 0.3]), np.array([[0.9, 0.1], [0.4, 0.6]])
-MOTION = Motion(np.array([0.2, 0.5, 0.3]), 0.1, LineDrift(KERNELS), GAITS, CHANGES)
+MOTION = Motion(np.array([0.2, 0.5, 0.3]), 0.1, LineDrift(KERNELS, 3), GAITS, CHANGES)
 
 
 def test_filter_and_smoother_equal_a_sum_over_all_paths():
@@ -55,3 +56,14 @@ def test_consensus_picks_one_talker_also_across_north():
     values = np.array([359, 0.5, 1, 358, 0, 90, 91, 92])
     frame, near = consensus(values, np.ones(8), 6, circular=True)
     assert (values[frame], near.sum()) == (0, 5)
+
+
+@pytest.mark.parametrize("circular", [False, True])
+def test_a_line_of_several_blocks_drifts_as_by_a_convolution(circular):
+    belief = np.random.default_rng(0).random((2, 77), "f4")
+    padded = np.pad(belief, [(0, 0), (1, 1)], "wrap" if circular else "constant")
+    wanted = [
+        np.convolve(row, kernel, "valid") for row, kernel in zip(padded, KERNELS, strict=True)
+    ]
+    moved = LineDrift(KERNELS, 77, circular=circular).forward(belief)
+    np.testing.assert_allclose(moved, wanted, atol=1e-6)

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-import soundfile
 from pydantic import Field, field_validator
 
-from pgcc.errors import InputError, blaming, require
+from pgcc.errors import blaming, require
+from pgcc.io.audio import open_recording
 from pgcc.lab.common.settings import Count, Settings
 from pgcc.lab.common.storage import sha256
 from pgcc.lab.data.corpus import audio_files
@@ -56,11 +56,9 @@ def _room_files(folder: Path) -> list[Path]:
 
 
 def _channel_hours(file: Path) -> float:
-    try:
-        info = soundfile.info(file)
-    except soundfile.LibsndfileError as error:
-        raise InputError(f"cannot read {file}: {error}") from None
-    return float(info.duration * info.channels / 3600)
+    with open_recording(file, None) as recording:
+        samples = recording.samples or sum(map(len, recording.blocks))
+    return samples * recording.channels / recording.sample_rate / 3600
 
 
 def input_files(settings: Adapt) -> list[tuple[Path, list[Path]]]:

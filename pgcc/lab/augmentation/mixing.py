@@ -111,7 +111,7 @@ class Mixer:
     ) -> Array:
         settings = self.settings.obstacles
         response, tdoa_s = rooms.responses[room], rooms.tdoa_s[room]
-        if stretched and rng.random() < settings.body_chance:
+        if rng.random() < (settings.body_chance if stretched else settings.stated_body_chance):
             longest_s = rooms.spacing_m / SPEED_OF_SOUND
             response = obstacles.on_body(response, tdoa_s, longest_s, settings, rng)
         if rng.random() < settings.reflection_chance:

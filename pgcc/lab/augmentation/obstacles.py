@@ -1,19 +1,24 @@
 """What bodies, obstacles and hard surfaces do to the direct sound of a room's response."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from scipy import fft
 
 from pgcc._types import Array
-from pgcc.geometry.pair import SAMPLE_RATE
+from pgcc.geometry.body import Sphere
+from pgcc.geometry.pair import SAMPLE_RATE, SPEED_OF_SOUND
+from pgcc.geometry.vectors import unit_vectors
 from pgcc.lab.augmentation.settings import Obstacles
 from pgcc.lab.augmentation.signals import random_gain
 from pgcc.lab.rooms.acoustics import LEAD
+from pgcc.lab.rooms.sphere import SPHERE_LEAD, sphere_responses
 
 _LENGTH = 512  # taps that hold the direct sound and what is made of it
 _HZ = fft.rfftfreq(_LENGTH, 1 / SAMPLE_RATE)
 _RINGING = 8  # taps over which the direct sound fades into the rest
+_SPHERE_ANGLES = 46
 
 
 def _direct(response: Array, tdoa_s: float) -> Array:
@@ -34,17 +39,38 @@ def _shadow(loss: float, corner_hz: float) -> Array:
     return np.asarray(loss + (1 - loss) / (1 + (_HZ / corner_hz) ** 2))
 
 
+@lru_cache(maxsize=256)
+def _sphere(longest_s: float) -> tuple[Array, Array]:
+    """Of a sphere between the microphones that makes their delay this long: the delays from
+    straight ahead to the side, and for each the ``(near and far, bins)`` change to the sound.
+
+    The delays are those of `Sphere`, which the treble keeps to. The bass comes up to half later.
+    """
+    radius_m = longest_s * SPEED_OF_SOUND / (1 + math.pi / 2)
+    toward, ears = (
+        unit_vectors(np.linspace(90, 0, _SPHERE_ANGLES)),
+        unit_vectors(np.array([0, 180])),
+    )
+    cosines = toward @ ears.T
+    paths_m = Sphere(radius_m).detour_m(radius_m * ears, toward) - radius_m * cosines
+    arrivals_s = paths_m / SPEED_OF_SOUND + SPHERE_LEAD / SAMPLE_RATE
+    heard = fft.rfft(sphere_responses(radius_m, cosines.ravel()), _LENGTH)
+    change = heard.reshape(_SPHERE_ANGLES, 2, -1) * np.exp(2j * np.pi * _HZ * arrivals_s[..., None])
+    return arrivals_s[:, 1] - arrivals_s[:, 0], change.astype(np.complex64)
+
+
 def on_body(
     response: Array, tdoa_s: float, longest_s: float, settings: Obstacles, rng: np.random.Generator
 ) -> Array:
-    """The far microphone lies in a shadow, where long waves also arrive later still."""
-    aside = min(abs(tdoa_s) / longest_s, 1)
-    corner_hz = 1 / (math.pi * longest_s)
-    late_s = rng.uniform(*settings.bass_delay) * abs(tdoa_s) / (1 + (_HZ / (2 * corner_hz)) ** 2)
-    shadow = _shadow(float(random_gain(settings.shadow_db, rng)) ** aside, 2 * corner_hz)
-    change = np.zeros((2, len(_HZ)), complex)
-    change[int(tdoa_s < 0)] = shadow * np.exp(-2j * np.pi * _HZ * late_s) - 1
-    return _plus(response, _direct(response, tdoa_s) * change)
+    """As on a sphere. A real head casts a deeper shadow, in which the bass is later still."""
+    delays_s, changes = _sphere(longest_s)
+    near, far = changes[np.abs(delays_s - abs(tdoa_s)).argmin()]
+    aside, corner_hz = min(abs(tdoa_s) / longest_s, 1), 2 / (math.pi * longest_s)
+    late_s = rng.uniform(*settings.bass_delay) * abs(tdoa_s) / (1 + (_HZ / corner_hz) ** 2)
+    shadow = _shadow(float(random_gain(settings.shadow_db, rng)) ** aside, corner_hz)
+    far = far * shadow * np.exp(-2j * np.pi * _HZ * late_s)
+    change = np.stack([near, far] if tdoa_s < 0 else [far, near])
+    return _plus(response, _direct(response, tdoa_s) * (change - 1))
 
 
 def blocked(response: Array, tdoa_s: float, settings: Obstacles, rng: np.random.Generator) -> Array:

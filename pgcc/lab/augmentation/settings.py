@@ -26,11 +26,13 @@ class Obstacles:
     """Bodies and surfaces that a shoebox lacks."""
 
     # Of a batch whose delays are longer than its stated spacing allows, and by how much.
-    stretch_chance: float = 0.1
+    stretch_chance: float = 0.12
     stretch: Range = (1.05, 1.5)
     body_chance: float = 0.7  # that a body is the cause in one of its clips, and not a bad measure
-    shadow_db: Range = (-25, -3)  # of the treble at the far microphone, for a talker on the axis
-    bass_delay: Range = (0, 0.3)  # of the bass there, as a share of the delay
+    stated_body_chance: float = 0.08  # in the other batches, whose spacing allows for the body
+    # Beyond what a sphere does, at the far microphone and for a talker on the axis:
+    shadow_db: Range = (-18, 0)  # of the treble
+    bass_delay: Range = (0, 0.15)  # as a share of the delay
     blocked_chance: float = 0.04
     blocked_db: Range = (-18, -4)  # of the direct sound's treble
     blocked_corner_hz: Range = (200, 1500)

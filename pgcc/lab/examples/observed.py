@@ -11,6 +11,7 @@ from pgcc.estimation.analysis import Options, Step
 from pgcc.estimation.array import analysis_with
 from pgcc.estimation.methods import Method
 from pgcc.estimation.observation import Observation
+from pgcc.estimation.one_talker import OneTalker
 from pgcc.geometry.directions import Directions
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import SAMPLE_RATE
@@ -19,22 +20,18 @@ from pgcc.lab.meetings.scenes import Meeting
 from pgcc.multitalker.maps import MapMaker
 from pgcc.multitalker.peaks import MOST_TALKERS
 from pgcc.results import Bearings
-from pgcc.tracking.posterior import Belief
+from pgcc.tracking.motion import Motion
 from pgcc.tracking.readout import DirectionReadout
 
 
-class _Recorder:
+class _Recorder(OneTalker[Bearings]):
     """A follower that keeps the observations, and answers nothing."""
 
-    def __init__(self, directions: Directions, _options: Options) -> None:
-        self.grid, self.shape = directions.azimuth_deg, directions.prior.shape
+    def __init__(self, directions: Directions, options: Options) -> None:
+        super().__init__(Motion(directions.prior, 0), DirectionReadout(directions), options)
         self.directions, self.seen = directions, list[Observation]()
 
-    def no_answers(self) -> Bearings:
-        nothing = Belief(np.empty((0, *self.shape), np.float32), *np.empty((2, 0)))
-        return DirectionReadout(self.directions).read(np.empty(0), nothing, np.empty(0, bool))
-
-    def push(self, seen: Observation, first_frame: int, *, last: bool) -> Step[Bearings]:
+    def push(self, seen: Observation, *, last: bool) -> Step[Bearings]:
         self.seen.append(seen)
         return Step(self.no_answers(), 0, 0)
 

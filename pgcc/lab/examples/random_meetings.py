@@ -8,6 +8,7 @@ from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE
 from pgcc.geometry.vectors import unit_vectors
 from pgcc.lab.augmentation import noises
 from pgcc.lab.augmentation.pool import SoundPool
+from pgcc.lab.augmentation.signals import resampled
 from pgcc.lab.meetings import scenes
 from pgcc.lab.meetings.rendering import Shoebox
 from pgcc.lab.meetings.scenes import FRAME_S, Meeting, Talker
@@ -27,7 +28,8 @@ _RT60_S = (0.17, 0.9)
 _TALKERS = (0.06, 0.24, 0.44, 0.19, 0.07)  # the chances of none to four
 _DISTANCE_M, _HEIGHT_M = (0.6, 3.3), (0.9, 1.9)
 _HIGH_CHANCE, _HIGH_M = 0.15, (1.9, 2.2)
-_WALK_CHANCE, _WALK_M, _WALK_M_PER_S = 0.35, (1.5, 6), (0.4, 1.5)
+_WALK_CHANCE, _WALK_M, _WALK_M_PER_S = 0.4, (1.5, 6), (0.4, 1.5)
+_SPEEDS = (0.875, 1, 1, 1, 1, 1, 1.125, 1.25, 1.40625)  # one is picked; the fastest are children
 _LEVEL_DB = 2.5  # the spread among talkers
 _ALL_ALONG_CHANCE, _IN_TURNS_CHANCE = 0.4, 0.3  # else each starts and stops at random
 _SNR_DB = (0, 32)
@@ -82,6 +84,12 @@ def _when(count: int, rng: np.random.Generator) -> Array:
     )
 
 
+def _voice(pool: SoundPool, rng: np.random.Generator) -> Array:
+    speed = rng.choice(_SPEEDS)
+    spectrum = resampled(pool.speech(round(_SAMPLES * speed), rng), _SAMPLES)
+    return np.asarray(fft.irfft(spectrum))
+
+
 def _noise(room: Shoebox, pool: SoundPool, rng: np.random.Generator) -> Array:
     noise = pool.white(len(room.mics_m), rng, _SAMPLES).T
     if rng.random() < _COLOURED_CHANCE:  # from many sides
@@ -117,6 +125,6 @@ def random_scene(mics_m: Array, pool: SoundPool, rng: np.random.Generator) -> tu
     for when in _when(rng.choice(len(_TALKERS), p=_TALKERS), rng):
         gate = np.interp(np.arange(_SAMPLES) / FRAME_LENGTH - 0.5, np.arange(FRAMES), when)
         gate = np.clip(4 * gate - 1.5, 0, 1).astype(np.float32)
-        voice = pool.speech(_SAMPLES, rng) * gate
+        voice = _voice(pool, rng) * gate
         talkers.append(Talker(voice, _path(room, rng), rng.normal(0, _LEVEL_DB)))
     return scenes.meeting(room, talkers, _noise(room, pool, rng), rng), stretch == 1

@@ -13,7 +13,8 @@ from pgcc.lab.rooms import acoustics
 
 _EARLY_ORDER = 5  # these reflections follow a walker from frame to frame
 _LATE_STEP_M = 1  # and the others from metre to metre
-_FEW_IMAGES = 4000  # that stand in for the late ones in a quick room
+_FEW_IMAGES = 5000  # that stand in for the late ones in a quick room
+_KEPT_IMAGES = 2400  # of those: the lowest orders, which are loud, all stay as they are
 _QUICK_ORDER = 48
 
 
@@ -30,14 +31,9 @@ class Shoebox:
         absorption, order = pra.inverse_sabine(self.rt60_s, self.size_m, SPEED_OF_SOUND)
         cells = acoustics.lattice(min(order, _QUICK_ORDER) if self.quick else order)
         early = acoustics.image_count(_EARLY_ORDER)
-        late, scale = cells[:, early:], np.float32(1)
+        late, scale = cells[:, early:], np.ones(1, np.float32)
         if self.quick and late.shape[1] > _FEW_IMAGES:
-            # Low orders are few and loud, so they are drawn far more often.
-            count = late.shape[1]
-            chosen = (early * (count / early + 1) ** rng.random(_FEW_IMAGES)).astype(int)
-            draws = _FEW_IMAGES / (chosen * math.log(count / early + 1))
-            late = cells[:, np.minimum(chosen, cells.shape[1] - 1)]
-            scale = np.float32(rng.choice([-1, 1], _FEW_IMAGES) / np.sqrt(draws))
+            late, scale = _sampled(late, rng)
         reflection = np.float32(math.sqrt(1 - absorption))
         walked_m = np.append(0, np.linalg.norm(np.diff(path_m, axis=0), axis=1).cumsum())
         wet = np.zeros((len(self.mics_m), len(dry) + acoustics.LEAD), np.float32)
@@ -57,6 +53,15 @@ class Shoebox:
         return np.stack(
             [acoustics.sum_images(p, gains, reach_m, SPEED_OF_SOUND, SAMPLE_RATE) for p in paths]
         )
+
+
+def _sampled(cells: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """One image from each of ever longer runs, and the gain that gives it the run's power."""
+    later = np.geomspace(_KEPT_IMAGES, cells.shape[1], _FEW_IMAGES - _KEPT_IMAGES).astype(int)
+    edges = np.append(np.arange(_KEPT_IMAGES), np.unique(later))
+    runs = np.diff(edges)
+    signs = np.where(runs > 1, rng.choice([-1, 1], len(runs)), 1)
+    return cells[:, edges[:-1] + rng.integers(runs)], np.asarray(signs * np.sqrt(runs), np.float32)
 
 
 def _add_heard(wet: Array, dry: Array, first: int, end: int, frames: int, response: Array) -> None:

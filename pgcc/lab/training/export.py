@@ -40,6 +40,7 @@ def _traced(network: nn.Module, signature: Signature) -> onnx.ModelProto:
             dynamic_axes=signature.input_axes | signature.output_axes,
             opset_version=17,
             dynamo=False,
+            do_constant_folding=False,  # onnxruntime does it, and the weights keep their names
         )
     return onnx.load_from_string(content.getvalue())
 

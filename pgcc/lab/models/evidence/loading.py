@@ -18,12 +18,14 @@ from pgcc.models import runtime
 
 
 def _weights(graph: onnx.GraphProto) -> dict[str, Array]:
-    """The exporter keeps most names. What `forward` first doubles or transposes is stored that
-    way under a made-up name, and is found by its place in the graph."""
+    """By their names. In a model of 0.1.0, what `forward` first doubles or transposes is stored
+    that way under a made-up name, and is found by its place in the graph."""
     stored = {each.name: to_array(each) for each in graph.initializer}
     for node in graph.node:  # tensors that are equal are stored once
         if node.op_type == "Identity" and node.input[0] in stored:
             stored[node.output[0]] = stored[node.input[0]]
+    if "read" in stored:
+        return stored
 
     def unnamed(operation: str, place: int) -> list[Array]:
         names = (node.input[place:][:1] for node in graph.node if node.op_type == operation)

@@ -12,28 +12,45 @@ DILATIONS = (1, 2, 4)
 CONTEXT = 64
 
 
+def _with_input(weight: Tensor) -> Tensor:
+    """A kernel that also passes its input on. onnxruntime then needs no separate sum."""
+    same = torch.eye(len(weight), device=weight.device)[:, :, None, None]
+    return weight + functional.pad(same, (1, 1))
+
+
+class ResidualConv(nn.Conv2d):
+    def __init__(self, channels: int, dilation: int) -> None:
+        super().__init__(channels, channels, (1, 3), padding=(0, dilation), dilation=(1, dilation))
+
+    def forward(self, x: Tensor) -> Tensor:
+        weight = _with_input(self.weight)
+        return functional.conv2d(x, weight, self.bias, 1, self.padding, self.dilation)
+
+
 class MirroredConv(nn.Conv2d):
     """A convolution along the lags whose second half of channels mirrors the first.
 
-    Swapping the microphones then reverses the output exactly, so the answer is negated.
+    Swapping the microphones then reverses the output exactly, so the answer is negated. A
+    ``residual`` one takes channels that are paired like its own, and adds them to its output.
     """
 
-    def __init__(self, inputs: int, outputs: int, dilation: int, *, paired_inputs: bool) -> None:
+    def __init__(self, inputs: int, outputs: int, dilation: int, *, residual: bool) -> None:
         super().__init__(
             inputs, outputs // 2, (1, 3), padding=(0, dilation), dilation=(1, dilation)
         )
-        self.shift = inputs // 2 if paired_inputs else 0
+        self.shift = inputs // 2 if residual else 0
 
     def forward(self, x: Tensor) -> Tensor:
         assert self.bias is not None
         swapped = torch.cat([self.weight[:, self.shift :], self.weight[:, : self.shift]], dim=1)
         weight, bias = torch.cat([self.weight, swapped.flip(-1)]), torch.cat([self.bias] * 2)
+        weight = _with_input(weight) if self.shift else weight
         return functional.conv2d(x, weight, bias, 1, self.padding, self.dilation)
 
 
 def _steer(real: Tensor, imag: Tensor, steering: Tensor, heads: int, bins: int) -> Tensor:
-    """Weighted spectra ``(frames, heads, bins x COLUMNS)`` to ``(frames, heads x BANDS, lags)``."""
-    parts = torch.cat([real, imag], dim=2).view(-1, 2 * bins, BANDS, COLUMNS // BANDS)
+    """Weighted spectra ``(..., heads, bins x COLUMNS)`` to ``(rows, heads x BANDS, lags)``."""
+    parts = torch.cat([real, imag], dim=-1).view(-1, 2 * bins, BANDS, COLUMNS // BANDS)
     steered = parts.permute(2, 0, 1, 3).flatten(2) @ steering
     return steered.transpose(0, 1).reshape(-1, heads * BANDS, steering.shape[-1])
 
@@ -44,6 +61,9 @@ class EvidenceNet(nn.Module):
     ``alone`` is the log-likelihood over lags given this frame and no other. ``increment`` is
     what the frame adds to its neighbours, which share its echoes and so its mistakes.
     ``speech`` is the log-odds that someone is talking.
+
+    Several pairs of an array can share a frame's ``cues``, and so the cells' weights. Their
+    ``real``, ``imag`` and ``places`` then follow one another, as do their outputs.
     """
 
     # Dilated, channels-last convolutions like these have failed to learn in bf16 on a CPU, for a
@@ -55,10 +75,7 @@ class EvidenceNet(nn.Module):
         self.embed = nn.Conv2d(CUES, channels, 1)
         self.frequency = nn.Parameter(0.1 * torch.randn(channels, COLUMNS))
         self.column = nn.Linear(3, channels, bias=False)
-        self.across = nn.ModuleList(
-            nn.Conv2d(channels, channels, (1, 3), padding=(0, step), dilation=(1, step))
-            for step in (1, 3)
-        )
+        self.across = nn.ModuleList(ResidualConv(channels, step) for step in (1, 3))
         self.overview = nn.Sequential(
             nn.Linear(channels * BANDS, CONTEXT), nn.ReLU(), nn.Linear(CONTEXT, channels * BANDS)
         )
@@ -66,11 +83,11 @@ class EvidenceNet(nn.Module):
         self.summarise = nn.Linear(channels * BANDS, CONTEXT)
 
         half = channels // 2
-        self.enter = MirroredConv(STEERED, channels, 1, paired_inputs=False)
+        self.enter = MirroredConv(STEERED, channels, 1, residual=False)
         self.place = nn.Sequential(nn.Linear(4, 32), nn.ReLU(), nn.Linear(32, half))
         self.condition = nn.Linear(CONTEXT, half)
         self.along = nn.ModuleList(
-            MirroredConv(channels, channels, step, paired_inputs=True) for step in DILATIONS
+            MirroredConv(channels, channels, step, residual=True) for step in DILATIONS
         )
         self.compare = nn.Linear(CONTEXT + half, CONTEXT)
         self.recondition = nn.Linear(CONTEXT, half)
@@ -100,24 +117,27 @@ class EvidenceNet(nn.Module):
         x = self.embed(laid_out(cues[:, :, None]))
         x = functional.relu(x + (self.frequency + self.column(columns.T).T)[:, None])
         near, far = self.across
-        x = functional.relu(near(x) + x)
+        x = functional.relu(near(x))
         # What the whole spectrum tells each band: when a sound began, and if it is a voice.
-        overview = self.overview(by_band(x)).view(-1, x.shape[1], BANDS, 1)
-        x = (far(x) + x).unflatten(3, (BANDS, -1)).squeeze(2) + overview
-        x = functional.relu(laid_out(x.flatten(2)[:, :, None]))
+        overview = self.overview(by_band(x)).view(-1, len(self.frequency), 1, BANDS)
+        columns_of = torch.eye(BANDS).repeat_interleave(COLUMNS // BANDS, dim=1).to(overview)
+        x = functional.relu(far(x) + laid_out(overview @ columns_of))
         context = functional.relu(self.summarise(by_band(x)))
 
         weights = self.weigh(x).contiguous().sigmoid().flatten(1)
         short, long = weights.split(
             [SHORT_HEADS * SHORT * COLUMNS, LONG_HEADS * LONG_BINS * COLUMNS], dim=1
         )
+        frames, lags = cues.shape[0], short_steering.shape[-1]
         short = short.view(-1, SHORT_HEADS, WINDOWS, SHORT_BINS * COLUMNS)
         long = long.view(-1, LONG_HEADS, LONG_BINS * COLUMNS)
         shorts = [
-            (short * part[:, :SHORT].view(-1, 1, WINDOWS, SHORT_BINS * COLUMNS)).sum(2)
+            (short * part[:, :SHORT].view(-1, frames, 1, WINDOWS, SHORT_BINS * COLUMNS)).sum(3)
             for part in (real, imag)
         ]
-        longs = [long * part[:, SHORT:].view(-1, 1, LONG_BINS * COLUMNS) for part in (real, imag)]
+        longs = [
+            long * part[:, SHORT:].view(-1, frames, 1, LONG_BINS * COLUMNS) for part in (real, imag)
+        ]
         steered = 0.2 * torch.cat(
             [
                 _steer(shorts[0], shorts[1], short_steering, SHORT_HEADS, SHORT_BINS),
@@ -126,17 +146,17 @@ class EvidenceNet(nn.Module):
             dim=1,
         )
 
-        place = self.place(places).T
-        place = torch.cat([place, place.flip(-1)])[:, None]
-        y = functional.relu(
-            self.enter(laid_out(steered[:, :, None])) + place + both(self.condition(context))
-        )
+        place = self.place(places).view(-1, lags, self.read.shape[1]).transpose(1, 2)
+        place = torch.cat([place, place.flip(-1)], dim=1)[:, None, :, None]
+        known = (place + both(self.condition(context))).flatten(0, 1)
+        y = functional.relu(self.enter(laid_out(steered[:, :, None])) + laid_out(known))
+        context = context.repeat(place.shape[0], 1)
         first, *rest = self.along
-        y = functional.relu(first(y) + y)
+        y = functional.relu(first(y))
         peaks = torch.maximum(*y.amax(dim=(2, 3)).chunk(2, dim=1))
         context = functional.relu(self.compare(torch.cat([context, peaks], dim=1)))
         y = y + both(self.recondition(context))
         for conv in rest:
-            y = functional.relu(conv(y) + y)
+            y = functional.relu(conv(y))
         scores = torch.cat([self.read] * 2, dim=1) @ y.flatten(2) + self.direct @ steered
         return scores[:, 0], scores[:, 1], self.speech(context)[:, 0]

@@ -1,7 +1,7 @@
 """Training our network on speech in random rooms."""
 
 import inspect
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +9,6 @@ from torch import nn
 
 from pgcc import features
 from pgcc.geometry import pair
-from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE
 from pgcc.lab import augmentation
 from pgcc.lab.augmentation import bank
 from pgcc.lab.augmentation.mixing import Mixer
@@ -17,14 +16,15 @@ from pgcc.lab.augmentation.pool import pool_for
 from pgcc.lab.augmentation.settings import Augmentation
 from pgcc.lab.data.corpus import Corpus, read_mono
 from pgcc.lab.models.evidence.data import TrainingBatches, ValidationBatches, split_rooms
+from pgcc.lab.models.evidence.loading import load_network
 from pgcc.lab.models.evidence.loss import evidence_loss
 from pgcc.lab.models.evidence.network import EvidenceNet
-from pgcc.lab.models.evidence.optimiser import Muon, warm_up_and_decay
+from pgcc.lab.models.evidence.recipe import Recipe
 from pgcc.lab.rooms import acoustics
 from pgcc.lab.training.data import Batch, DataModule
-from pgcc.lab.training.module import Optimisation, SupervisedModule, seeded_network
+from pgcc.lab.training.module import SupervisedModule, seeded_network
 from pgcc.lab.training.task import Signature, Task
-from pgcc.models.card import ModelCard
+from pgcc.models import runtime
 
 _CODE = (  # what a checkpoint depends on, besides `pgcc.lab.training`
     Path(__file__).parent,
@@ -38,10 +38,7 @@ _MOST_TRAINING_SOUNDS, _MOST_VALIDATION_SOUNDS = 1500, 100  # they are held in m
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvidenceSettings:
-    epochs: int
-    steps: int  # batches in an epoch
-    learning_rate: float  # at its highest
+class EvidenceSettings(Recipe):
     channels: int  # the network's width
     clips: int = 24  # in a batch
     weight_decay: float = 0.03
@@ -50,8 +47,14 @@ class EvidenceSettings:
 
 
 def evidence_task(
-    corpus: Corpus, sounds: Path, bank_file: Path, settings: EvidenceSettings, seed: int
+    corpus: Corpus,
+    sounds: Path,
+    bank_file: Path,
+    settings: EvidenceSettings,
+    seed: int,
+    start: Path | None = None,
 ) -> Task:
+    """``start`` is a model to go on from, in place of random weights."""
     training_rooms, validation_rooms = split_rooms(bank.read(bank_file))
     training, validation = speech_mixers(corpus, sounds, settings, len(validation_rooms), seed)
     data = DataModule(
@@ -60,8 +63,22 @@ def evidence_task(
         ),
         ValidationBatches(validation, validation_rooms, seed=seed),
     )
-    network = seeded_network(partial(EvidenceNet, settings.channels), seed)
-    return task_on(data, network, corpus, sounds, bank_file, settings, seed)
+    if start is None:
+        network = seeded_network(partial(EvidenceNet, settings.channels), seed)
+        return task_on(data, network, corpus, sounds, bank_file, settings, seed)
+    task = task_on(data, load_network(start).train(), corpus, sounds, bank_file, settings, seed)
+    return continued(task, start)
+
+
+def continued(task: Task, start: Path) -> Task:
+    """Its card also tells of the model that it starts from, and of all that it has heard."""
+    earlier = runtime.load(start).card
+    card = replace(
+        task.card,
+        speakers=tuple(sorted({*task.card.speakers, *earlier.speakers})),
+        training=earlier.training | task.card.training | {"start": earlier.training},
+    )
+    return replace(task, card=card, sources=(*task.sources, start))
 
 
 def task_on(
@@ -74,24 +91,12 @@ def task_on(
     seed: int,
 ) -> Task:
     """Our loss, optimiser and card, for any batches that come from this corpus, sounds and bank."""
-    optimisation = Optimisation(
-        partial(Muon, learning_rate=settings.learning_rate, decay=settings.weight_decay),
-        schedule=warm_up_and_decay,
-        max_gradient_norm=settings.max_gradient_norm,
-    )
+    optimisation = settings.optimisation()
     return Task(
         module=SupervisedModule(network, evidence_loss, optimisation, seed),
         data=data,
         epochs=settings.epochs,
-        card=ModelCard(
-            kind="evidence",
-            sample_rate=SAMPLE_RATE,
-            frame_length=FRAME_LENGTH,
-            spacing_range_m=bank.SPACING_RANGE_M,
-            corpus=corpus.name,
-            speakers=tuple(corpus.speakers("train", "validation")),
-            training=asdict(settings) | {"seed": seed},
-        ),
+        card=settings.card("evidence", corpus, seed=seed),
         signature=_signature(data.validation[len(data.validation) // 2]),
         sources=(corpus.folder, sounds, bank_file, *_CODE),
     )
@@ -112,16 +117,16 @@ def speech_mixers(
 
 
 def _signature(example: Batch) -> Signature:
-    by_frame, by_frame_and_lag = {0: "frames"}, {0: "frames", 1: "lags"}
+    by_row, by_row_and_lag = {0: "rows"}, {0: "rows", 1: "lags"}  # a row a pair and frame
     return Signature(
         example.inputs,
         input_axes={
-            "cues": by_frame,
-            "real": by_frame,
-            "imag": by_frame,
+            "cues": {0: "frames"},
+            "real": by_row,
+            "imag": by_row,
             "short_steering": {2: "lags"},
             "long_steering": {2: "lags"},
-            "places": {0: "lags"},
+            "places": {0: "places"},
         },
-        output_axes={"alone": by_frame_and_lag, "increment": by_frame_and_lag, "speech": by_frame},
+        output_axes={"alone": by_row_and_lag, "increment": by_row_and_lag, "speech": by_row},
     )

@@ -2,8 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from functools import partial
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,6 @@ from torch.nn import functional
 
 from pgcc import features, speech
 from pgcc.features.spectra import levelled
-from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE
 from pgcc.lab import augmentation
 from pgcc.lab.augmentation import bank
 from pgcc.lab.augmentation.bank import Rooms
@@ -24,12 +22,11 @@ from pgcc.lab.data.corpus import Corpus
 from pgcc.lab.models import evidence
 from pgcc.lab.models.evidence.data import split_rooms
 from pgcc.lab.models.evidence.loss import speech_loss
-from pgcc.lab.models.evidence.optimiser import Muon, warm_up_and_decay
+from pgcc.lab.models.evidence.recipe import Recipe
 from pgcc.lab.models.speech.network import SpeechNet
 from pgcc.lab.training.data import Batch, DataModule
-from pgcc.lab.training.module import Optimisation, SupervisedModule, seeded_network
+from pgcc.lab.training.module import SupervisedModule, seeded_network
 from pgcc.lab.training.task import Signature, Task
-from pgcc.models.card import ModelCard
 from pgcc.speech.detector import LOOK_AHEAD, STATE
 from pgcc.speech.features import SpeechFeatures
 
@@ -43,10 +40,7 @@ _LIVE_WEIGHT = 0.4  # of the answer that has no look-ahead
 
 
 @dataclass(frozen=True, kw_only=True)
-class SpeechSettings:
-    epochs: int
-    steps: int  # batches in an epoch
-    learning_rate: float  # at its highest
+class SpeechSettings(Recipe):
     clips: int = 24  # in a batch
     weight_decay: float = 0.1
     max_gradient_norm: float = 1
@@ -99,25 +93,13 @@ def speech_task(
         batches("train", training_rooms, settings.steps, settings.epochs * settings.steps),
         batches("validation", validation_rooms, checks, checks),
     )
-    optimisation = Optimisation(
-        partial(Muon, learning_rate=settings.learning_rate, decay=settings.weight_decay),
-        schedule=warm_up_and_decay,
-        max_gradient_norm=settings.max_gradient_norm,
-    )
+    optimisation = settings.optimisation()
     example = {name: value[:, :1] for name, value in data.validation[0].inputs.items()}
     return Task(
         module=SupervisedModule(seeded_network(SpeechNet, seed), detector_loss, optimisation, seed),
         data=data,
         epochs=settings.epochs,
-        card=ModelCard(
-            kind="speech",
-            sample_rate=SAMPLE_RATE,
-            frame_length=FRAME_LENGTH,
-            spacing_range_m=bank.SPACING_RANGE_M,
-            corpus=corpus.name,
-            speakers=tuple(corpus.speakers("train", "validation")),
-            training=asdict(settings) | {"seed": seed},
-        ),
+        card=settings.card("speech", corpus, seed=seed),
         signature=Signature(
             example,
             input_axes={"features": {0: "frames"}},

@@ -9,7 +9,7 @@ from torch.nn import functional
 from pgcc.multitalker.peaks import SECTOR_AZIMUTH_DEG
 
 _BUMP_DEG = 5
-_AZIMUTH_WEIGHT, _ELEVATION_WEIGHT = 0.25, 0.08
+_AZIMUTH_WEIGHT, _ELEVATION_WEIGHT = 0.2, 0.12
 _LEAST_STD_DEG = 0.3
 
 

@@ -7,11 +7,12 @@ from torch.nn import functional
 
 from pgcc.evidence.votes import COLUMNS, SECTORS, WINDOWS
 from pgcc.multitalker.maps import CUES, FACTS, MAPS
-from pgcc.multitalker.peaks import CHANNELS, OUTPUTS
+from pgcc.multitalker.peaks import CELLS, CHANNELS, OUTPUTS
 
-# Each layer's step in frames and in sectors. The frames add up to PAST, and to FUTURE.
-_BACKWARD = ((1, 1), (2, 2), (4, 5), (8, 1), (16, 3), (1, 1))
-_FORWARD = ((1, 1), (2, 3), (4, 1), (8, 2), (1, 1))
+# Stages of layers, each with its step in frames and in cells. The frames add up to PAST, and to
+# FUTURE, which lies ahead.
+_BACKWARD = (((1, 1), (2, 1), (4, 2)), ((8, 1), (16, 2), (1, 1)))
+_FORWARD = (((-1, 1), (-2, 1), (-4, 1), (-9, 1)),)
 _HEADS, _WIDTH = 12, 32
 _SCALES, _FIRST_GUESSES = (1.0, 4, 1, 15, 1), (-3, 0, 1.5, 1.3, 2.5)  # of the outputs
 
@@ -35,26 +36,43 @@ class _Counting(nn.Module):
         padded = functional.pad(x, (0, 0, 1, 1))
         near = self.across(torch.cat([padded[:, :-2], x, padded[:, 2:]], dim=2))
         x = functional.relu(x + near + self.overview(x.mean(dim=1, keepdim=True)))
-        weights = functional.softplus(self.weigh(x) - 1).reshape(-1, COLUMNS * WINDOWS, _HEADS)
+        weights = 4 * (self.weigh(x) - 2.5).sigmoid().reshape(-1, COLUMNS * WINDOWS, _HEADS)
         sharpness = (3 * self.sharpen(x).sigmoid() + 0.5).exp().reshape(-1, COLUMNS * WINDOWS, 1)
         counts = weights.transpose(1, 2) @ (votes * -sharpness).exp()
         return (counts + 0.3).log() - 1, x.mean(dim=1)
 
 
-class _Layer(nn.Module):
-    """Joins each frame with one that is ``frames`` earlier, or if that is negative, later."""
+class _Layer(nn.Conv2d):
+    """Adds to each cell what it makes of its neighbours, in this frame and one that is ``frames``
+    earlier. The neighbours at either end are used up."""
 
-    def __init__(self, frames: int, sectors: int) -> None:
-        super().__init__()
-        self.frames, self.reach = frames, sectors
-        self.local = nn.Conv2d(CHANNELS, CHANNELS, (2, 3), dilation=(abs(frames), sectors))
-        self.anywhere = nn.Conv2d(CHANNELS, CHANNELS, 1, bias=False)
+    def __init__(self, frames: int, cells: int) -> None:
+        super().__init__(CHANNELS, CHANNELS, (2, 3), dilation=(abs(frames), cells))
+        self.edges = (0, 0, max(frames, 0), max(-frames, 0))
+        same = torch.zeros_like(self.weight)
+        same[:, :, int(frames > 0), 1] = torch.eye(CHANNELS)
+        self.register_buffer("same", same, False)
 
     def forward(self, x: Tensor) -> Tensor:
+        weight = self.weight + self.get_buffer("same")  # so that onnxruntime needs no sum
+        padded = functional.pad(x, self.edges)
+        return functional.relu(functional.conv2d(padded, weight, self.bias, dilation=self.dilation))
+
+
+class _Stage(nn.Module):
+    """Tells each cell what is loudest anywhere, closes the ring, and runs some layers."""
+
+    def __init__(self, steps: tuple[tuple[int, int], ...]) -> None:
+        super().__init__()
+        self.reach = sum(cells for _, cells in steps)
+        self.anywhere = nn.Conv2d(CHANNELS, CHANNELS, 1, bias=False)
+        self.layers = nn.Sequential(*(_Layer(*step) for step in steps))
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = x + self.anywhere(functional.max_pool2d(x, (1, CELLS)))
         ring = torch.cat([x[..., -self.reach :], x, x[..., : self.reach]], dim=3)
-        ring = functional.pad(ring, (0, 0, max(self.frames, 0), max(-self.frames, 0)))
-        loudest = functional.max_pool2d(x, (1, SECTORS))
-        return x + functional.relu(self.local(ring) + self.anywhere(loudest))
+        found: Tensor = self.layers(ring)
+        return found
 
 
 class TalkerNet(nn.Module):
@@ -70,29 +88,32 @@ class TalkerNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.counting = _Counting()
-        self.embed = nn.Linear(MAPS + _HEADS, CHANNELS)
+        self.embed = nn.Linear(2 * (MAPS + _HEADS), CHANNELS)
         self.condition = nn.Linear(FACTS + _WIDTH, CHANNELS, bias=False)
-        self.past = nn.Sequential(*(_Layer(frames, step) for frames, step in _BACKWARD))
-        self.future = nn.Sequential(*(_Layer(-frames, step) for frames, step in _FORWARD))
-        self.live, self.offline = (nn.Conv2d(CHANNELS, OUTPUTS, 1) for _ in range(2))
+        self.past = nn.Sequential(*map(_Stage, _BACKWARD))
+        self.future = nn.Sequential(*map(_Stage, _FORWARD))
+        self.live, self.offline = (nn.Conv2d(CHANNELS, 2 * OUTPUTS, 1) for _ in range(2))
         self.register_buffer("scale", torch.tensor(_SCALES)[:, None], False)
         for read in (self.live, self.offline):
             nn.init.zeros_(read.weight)
             with torch.no_grad():
-                read.bias.copy_(torch.tensor(_FIRST_GUESSES))  # type: ignore[union-attr]
+                read.bias.copy_(torch.tensor(_FIRST_GUESSES * 2))  # type: ignore[union-attr]
 
     def forward(
         self, maps: Tensor, votes: Tensor, cues: Tensor, facts: Tensor, earlier: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         maps, votes, cues, facts = (each.flatten(0, 1) for each in (maps, votes, cues, facts))
         counts, overview = self.counting(votes, cues, facts)
-        x = self.embed(torch.cat([maps, counts], dim=1).transpose(1, 2))
+        by_sector = torch.cat([maps, counts], dim=1).transpose(1, 2)
+        x = self.embed(by_sector.reshape(-1, CELLS, self.embed.in_features))
         x = x + self.condition(torch.cat([facts, overview], dim=1))[:, None]
-        frames = torch.cat(
-            [earlier.to(x), x.reshape(earlier.shape[0], -1, SECTORS, CHANNELS)], dim=1
-        )
+        frames = torch.cat([earlier.to(x), x.reshape(earlier.shape[0], -1, CELLS, CHANNELS)], dim=1)
         past = self.past(frames.permute(0, 3, 1, 2))
         future = self.future(past)
         with torch.autocast(x.device.type, enabled=False):  # bf16 has too few digits for an angle
             live, offline = self.live(past.float()), self.offline(future.float())
-        return live.transpose(1, 2) * self.scale, offline.transpose(1, 2) * self.scale, frames
+        return self._by_sector(live), self._by_sector(offline), frames
+
+    def _by_sector(self, x: Tensor) -> Tensor:
+        by_sector = x.permute(0, 2, 3, 1).reshape(x.shape[0], -1, SECTORS, OUTPUTS)
+        return by_sector.transpose(2, 3) * self.get_buffer("scale")

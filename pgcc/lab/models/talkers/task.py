@@ -1,38 +1,31 @@
 """Training the talker network on stored examples."""
 
 import inspect
-from dataclasses import asdict, dataclass
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from pgcc.evidence.votes import SECTORS
-from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE
-from pgcc.lab.augmentation.bank import SPACING_RANGE_M
 from pgcc.lab.common import seeding
 from pgcc.lab.common.storage import open_hdf5
 from pgcc.lab.data.corpus import Corpus
 from pgcc.lab.examples.layout import KIND, LABELS, VOTE_STEPS
-from pgcc.lab.models.evidence.optimiser import Muon, warm_up_and_decay
+from pgcc.lab.models.evidence.recipe import Recipe
 from pgcc.lab.models.talkers.loss import talker_loss
 from pgcc.lab.models.talkers.network import TalkerNet
 from pgcc.lab.training.data import Batch, DataModule
-from pgcc.lab.training.module import Optimisation, SupervisedModule, seeded_network
+from pgcc.lab.training.module import SupervisedModule, seeded_network
 from pgcc.lab.training.task import Signature, Task
-from pgcc.models.card import ModelCard
 from pgcc.multitalker.maps import SHAPES
-from pgcc.multitalker.peaks import CHANNELS, SECTOR_AZIMUTH_DEG
+from pgcc.multitalker.peaks import CELLS, CHANNELS, SECTOR_AZIMUTH_DEG
 
-_CODE = Path(__file__).parent, Path(inspect.getfile(Muon))  # what a checkpoint depends on
+_CODE = Path(__file__).parent, Path(inspect.getfile(Recipe)).parent  # what a checkpoint depends on
 
 
 @dataclass(frozen=True, kw_only=True)
-class TalkerSettings:
-    epochs: int
-    steps: int  # batches in an epoch
-    learning_rate: float  # at its highest
+class TalkerSettings(Recipe):
     clips: int = 4  # in a batch
     weight_decay: float = 0.05
     max_gradient_norm: float = 5
@@ -48,7 +41,7 @@ def _batch(examples: Path, split: str, rows: list[int], *, mirrored: bool = Fals
         found[LABELS][..., 0] = SECTOR_AZIMUTH_DEG[[0, -1]].sum() - found[LABELS][..., 0]
     inputs = {name: torch.as_tensor(found[name]).float() for name in SHAPES}
     inputs["votes"] /= VOTE_STEPS
-    inputs["earlier"] = torch.zeros(len(rows), 0, SECTORS, CHANNELS)
+    inputs["earlier"] = torch.zeros(len(rows), 0, CELLS, CHANNELS)
     return Batch(inputs, torch.as_tensor(found[LABELS]).float())
 
 
@@ -87,25 +80,13 @@ def talker_task(corpus: Corpus, examples: Path, settings: TalkerSettings, seed: 
         _TrainingBatches(examples, scenes["train"], settings, seed),
         _ValidationBatches(examples, scenes["validation"]),
     )
-    optimisation = Optimisation(
-        partial(Muon, learning_rate=settings.learning_rate, decay=settings.weight_decay),
-        schedule=warm_up_and_decay,
-        max_gradient_norm=settings.max_gradient_norm,
-    )
-    example = data.validation[0].inputs | {"earlier": torch.zeros(1, 2, SECTORS, CHANNELS)}
+    optimisation = settings.optimisation()
+    example = data.validation[0].inputs | {"earlier": torch.zeros(1, 2, CELLS, CHANNELS)}
     return Task(
         module=SupervisedModule(seeded_network(TalkerNet, seed), talker_loss, optimisation, seed),
         data=data,
         epochs=settings.epochs,
-        card=ModelCard(
-            kind="talkers",
-            sample_rate=SAMPLE_RATE,
-            frame_length=FRAME_LENGTH,
-            spacing_range_m=SPACING_RANGE_M,
-            corpus=corpus.name,
-            speakers=tuple(corpus.speakers("train", "validation")),
-            training=asdict(settings) | {"scenes": scenes["train"], "seed": seed},
-        ),
+        card=settings.card("talkers", corpus, scenes=scenes["train"], seed=seed),
         signature=Signature(
             example,
             input_axes={name: {1: "frames"} for name in SHAPES} | {"earlier": {1: "earlier"}},
