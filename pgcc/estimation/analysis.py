@@ -141,11 +141,11 @@ class Analysis(Generic[S]):
             seen.scores[echo] = 0
         return replace(seen, presence=np.where(echo, _ABSENT, seen.presence))
 
-    @one_blas_thread()
     def _advance(self, frames: Array, *, last: bool) -> S:
         batches = [frames[start : start + _BATCH] for start in range(0, len(frames), _BATCH)]
-        seen = Observation.joined([self._no_frames, *map(self._observe, batches)])
-        answers, count, active = self._follower.push(seen, last=last)
+        with one_blas_thread():
+            seen = Observation.joined([self._no_frames, *map(self._observe, batches)])
+            answers, count, active = self._follower.push(seen, last=last)
         self._frames += count
         self._active_frames += active
         if self._frames:

@@ -32,7 +32,6 @@ class SeveralTalkers:
         self._gate, self._activity = SpeechGate(context), ActivityDetector(context, speech=True)
         self._identities, self._paths = Identities(context), Paths(directions, context)
         self._readout = DirectionReadout(directions)
-        self._is_level = directions.mics.shape.kind == "level"
         self._hindsight = _HINDSIGHT if context == "offline" else 0
         self._peaks: list[list[Peak]] = []  # of the frames that the gate has yet to judge
         self._scores = np.empty((0, *self.shape), np.float32)  # of those with no names yet
@@ -74,7 +73,6 @@ class SeveralTalkers:
             rows.std_deg,
             rows.by_layer,
             talker != NOBODY,
-            rows.elevation_deg.clip(0, 90) if self._is_level else None,
         )
         return Talkers(**vars(bearings), talker=talker, frame_s=frame_s)
 

@@ -1,4 +1,4 @@
-"""How high one talker is, by the grid's layers and by the talker network."""
+"""Which layer of the grid one talker is in, by the frames in which they are the loudest."""
 
 import numpy as np
 
@@ -6,33 +6,37 @@ from pgcc._types import Array, Context
 from pgcc.features.fading import FadingSum
 from pgcc.geometry.directions import AZIMUTH_STEP_DEG, Directions
 
-_LAYER_MEMORY, _NETWORK_MEMORY = 0.97, 0.92
-_TEMPER = 0.5
+_MEMORY = 0.97
+# Low, since echoes from the floor and the ceiling mislead all frames alike.
+_TEMPER = {"causal": 0.05, "offline": 0.03}
 _AROUND = np.arange(-2, 3)  # steps of azimuth
 _RULED_OUT = 1e3
 
 
-class Elevation:
+def _columns(azimuth_deg: Array) -> Array:
+    steps = np.rint(azimuth_deg / AZIMUTH_STEP_DEG).astype(int)
+    return np.asarray((steps[:, None] + _AROUND) % (360 // AZIMUTH_STEP_DEG))
+
+
+def layer_evidence(azimuth_deg: Array, scores: Array, microphones: int) -> tuple[Array, Array]:
+    """Of ``(frames, layers, azimuths)``: each frame's say on the layers, which is more in a clear
+    one; and how far that frame is this talker's, from 0 to 1."""
+    own = scores[np.arange(len(scores))[:, None], :, _columns(azimuth_deg)].max(axis=1)
+    highest, mean = own.max(axis=1), scores[:, 0].mean(axis=1)
+    height = np.maximum(highest - mean, 0)
+    share = np.minimum(height / (scores.max(axis=(1, 2)) - mean + 1e-9), 1) ** 4
+    return (share * height / (microphones - 1))[:, None] * (own - highest[:, None]), share
+
+
+class LayerBelief:
     def __init__(self, directions: Directions, context: Context) -> None:
-        self._log_prior = np.log(directions.prior) - _RULED_OUT * directions.behind
-        self._layers, self._network = FadingSum(_LAYER_MEMORY), FadingSum(_NETWORK_MEMORY)
-        self._offline = context == "offline"
+        self._log_prior = (np.log(directions.prior) - _RULED_OUT * directions.behind).T
+        self._context, self._sums = context, FadingSum(_MEMORY)
 
-    def by_layer(self, azimuth_deg: Array, scores: Array) -> tuple[Array, Array]:
-        """Of ``(frames, layers, azimuths)``: a posterior over the layers after each frame, and how
-        far that frame is the talker's, from 0 to 1."""
-        steps = np.rint(azimuth_deg / AZIMUTH_STEP_DEG).astype(int)
-        columns = (steps[:, None] + _AROUND) % scores.shape[2]
-        own = scores[np.arange(len(scores))[:, None], :, columns].max(axis=1)
-        highest, mean = own.max(axis=1), scores[:, 0].mean(axis=1)
-        share = np.clip((highest - mean) / (scores.max(axis=(1, 2)) - mean + 1e-9), 0, 1) ** 4
-        sums, _ = self._layers.push(share[:, None] * (own - highest[:, None]))
-        logs = _TEMPER * sums + self._log_prior.T[columns].max(axis=1)
+    def push(self, evidence: Array, azimuth_deg: Array) -> Array:
+        """`layer_evidence` to a posterior in each frame. Offline, the later of these count too."""
+        offline = self._context == "offline"
+        sums = self._sums.around(evidence) if offline else self._sums.push(evidence)[0]
+        logs = _TEMPER[self._context] * sums + self._log_prior[_columns(azimuth_deg)].max(axis=1)
         posterior = np.exp(logs - logs.max(axis=1, keepdims=True), dtype=np.float32)
-        return posterior / posterior.sum(axis=1, keepdims=True), share
-
-    def smoothed_deg(self, elevation_deg: Array, std_deg: Array) -> Array:
-        """The mean of the network's answers around each of these."""
-        weighted = np.stack([elevation_deg, np.ones_like(std_deg)], axis=1) / std_deg[:, None] ** 2
-        sums = self._network.around(weighted) if self._offline else self._network.push(weighted)[0]
-        return np.asarray(sums[:, 0] / sums[:, 1])
+        return np.asarray(posterior / posterior.sum(axis=1, keepdims=True))

@@ -8,7 +8,7 @@ import numpy as np
 from pgcc._types import Array, Context
 from pgcc.geometry.directions import AZIMUTH_STEP_DEG, Directions
 from pgcc.geometry.pair import interpolator
-from pgcc.multitalker.elevation import Elevation
+from pgcc.multitalker.elevation import LayerBelief, layer_evidence
 from pgcc.multitalker.identities import NOBODY, Named
 from pgcc.tracking.motion import azimuth_motion
 from pgcc.tracking.posterior import circular_location
@@ -16,9 +16,9 @@ from pgcc.tracking.tracker import Tracker
 
 _GRID_DEG = np.arange(360, dtype=np.float32)
 _LONGEST_PAUSE = 48  # frames, after which a talker's tracker starts afresh
-_PAIRS_WEIGHT, _IN_COMPANY = 0.8, 0.3  # of the pairs' evidence; and of that, while another talks
-_PEAK_WEIGHT = {"causal": 0.4, "offline": 0.3}
-_SPREAD_SCALE, _LEAST_SPREAD_DEG = {"causal": 1.1, "offline": 1.4}, 0.7
+_PAIRS_WEIGHT, _IN_COMPANY = 1.3, 0.3  # of the pairs' evidence; and of that, while another talks
+_PEAK_WEIGHT = 0.22
+_SPREAD_SCALE, _LEAST_SPREAD_DEG = {"causal": 1.1, "offline": 1.5}, 0.7
 
 
 class Rows(NamedTuple):
@@ -28,9 +28,7 @@ class Rows(NamedTuple):
     talker: Array
     azimuth_deg: Array
     std_deg: Array
-    elevation_deg: Array
-    elevation_std_deg: Array
-    by_layer: Array  # (rows, layers)
+    by_layer: Array  # (rows, layers): a posterior; until the row has its answer, its evidence
 
     @classmethod
     def of(cls, table: Array) -> Self:
@@ -51,12 +49,14 @@ class _Path:
 
     def __init__(self, directions: Directions, context: Context, frame: int) -> None:
         self._context, self._tracker = context, Tracker(azimuth_motion(context), context)
-        self.elevation = Elevation(directions, context)
+        self._microphones, self._so_far = len(directions.mics), LayerBelief(directions, "causal")
+        self.layers = LayerBelief(directions, context)
         self.heard = self.answered = frame  # the first frame that is not
 
     def likelihoods(self, rows: Rows, scores: Array, in_company: Array) -> tuple[Array, Array]:
-        """For every frame up to the last of these rows; and each row's posterior over layers."""
-        by_layer, share = self.elevation.by_layer(rows.azimuth_deg, scores)
+        """For every frame up to the last of these rows; and each row's `layer_evidence`."""
+        evidence, share = layer_evidence(rows.azimuth_deg, scores, self._microphones)
+        by_layer = self._so_far.push(evidence, rows.azimuth_deg)
         weight = _PAIRS_WEIGHT * share * np.where(in_company, _IN_COMPANY, 1)
         pairs = (by_layer[:, None] @ scores)[:, 0] @ _onto_grid()
         off_deg = np.abs(_GRID_DEG - rows.azimuth_deg.astype(np.float32)[:, None])
@@ -64,9 +64,9 @@ class _Path:
         frames = rows.frame.astype(int) - self.heard
         found = np.zeros((frames[-1] + 1, len(_GRID_DEG)), np.float32)
         found[frames] = weight.astype(np.float32)[:, None] * pairs
-        found[frames] -= _PEAK_WEIGHT[self._context] * np.hypot(off, 1)
+        found[frames] -= _PEAK_WEIGHT * np.hypot(off, 1)
         self.heard += len(found)
-        return found, by_layer
+        return found, evidence
 
     def posteriors(self, likelihoods: Array, *, last: bool) -> Array:
         """Of the frames from `answered` on, which it then passes."""
@@ -143,6 +143,4 @@ class Paths:
         azimuth_deg, width_deg = circular_location(posteriors[rows.frame[own].astype(int) - first])
         rows.azimuth_deg[own] = azimuth_deg
         rows.std_deg[own] = np.hypot(_SPREAD_SCALE[self._context] * width_deg, _LEAST_SPREAD_DEG)
-        rows.elevation_deg[own] = path.elevation.smoothed_deg(
-            rows.elevation_deg[own], rows.elevation_std_deg[own]
-        )
+        rows.by_layer[own] = path.layers.push(rows.by_layer[own], azimuth_deg)

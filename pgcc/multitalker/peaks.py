@@ -11,7 +11,7 @@ from pgcc.models.runtime import Model
 
 PAST, FUTURE = 32, 16  # the frames on either side that bear on an answer
 CELLS, CHANNELS = SECTORS // 2, 48  # what the network keeps of each of those frames
-OUTPUTS = 5  # for each sector
+OUTPUTS = 3  # for each sector
 NO_FRAMES = np.zeros((1, 0, CELLS, CHANNELS), np.float32)
 MOST_TALKERS = 4
 SECTOR_AZIMUTH_DEG = SECTOR_DEG * np.arange(SECTORS) + AZIMUTH_STEP_DEG / 2
@@ -23,13 +23,11 @@ class Peak(NamedTuple):
     log_odds: float
     azimuth_deg: float
     std_deg: float
-    elevation_deg: float  # at a level board
-    elevation_std_deg: float
 
 
 def peaks_of(outputs: Array) -> list[list[Peak]]:
     """Each frame's, from the surest, of the network's ``(frames, OUTPUTS, SECTORS)``."""
-    log_odds, offset_deg, log_std, up_deg, log_up_std = outputs.swapaxes(0, 1)
+    log_odds, offset_deg, log_std = outputs.swapaxes(0, 1)
     shifts = range(1, _APART + 1)
     before, after = (
         [np.roll(log_odds, sign * each, axis=1) for each in shifts] for sign in (1, -1)
@@ -38,7 +36,7 @@ def peaks_of(outputs: Array) -> list[list[Peak]]:
     top = log_odds.argmax(axis=1, keepdims=True)  # so that every frame has a guess
     frames, cells = np.nonzero(is_peak & (log_odds > _FAINTEST) | (np.arange(SECTORS) == top))
     azimuth_deg = (SECTOR_AZIMUTH_DEG + offset_deg) % 360
-    columns = log_odds, azimuth_deg, np.exp(log_std), up_deg, np.exp(log_up_std)
+    columns = log_odds, azimuth_deg, np.exp(log_std)
     found: list[list[Peak]] = [[] for _ in outputs]
     for frame, *values in zip(frames, *(c[frames, cells].tolist() for c in columns), strict=True):
         found[frame].append(Peak(*values))

@@ -89,19 +89,10 @@ class DirectionReadout:
         return self.bearings(time_s, azimuth, std, posterior.sum(axis=2), active)
 
     def bearings(
-        self,
-        time_s: Array,
-        azimuth: Array,
-        std: Array,
-        by_layer: Array,
-        active: Array,
-        other_elevation: Array | None = None,
+        self, time_s: Array, azimuth: Array, std: Array, by_layer: Array, active: Array
     ) -> Bearings:
-        """With any mirror image. The elevation is that of each row's posterior over the layers, or
-        its mean with an ``other_elevation``."""
+        """With any mirror image. The elevation is that of each row's posterior over the layers."""
         elevation, mirror = self._elevation(by_layer), np.full(len(azimuth), np.nan)
-        if other_elevation is not None:
-            elevation = (elevation + other_elevation) / 2
         if self._shape.mirror is not None:
             answer, other = self._ordered(unit_vectors(azimuth, elevation))
             (azimuth, elevation), (mirror, _) = angles_deg(answer), angles_deg(other)

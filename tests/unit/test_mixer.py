@@ -102,8 +102,17 @@ def test_loud_frames_are_speech_and_silent_ones_are_not(bursts):
     assert set(clips.speech[level < -40]) == {0}
 
 
+def test_a_buried_talker_is_more_often_in_a_room_with_echoes(voice):
+    rooms = free_field()[:2]
+    rooms.responses[1, :, 2000] = 0.5
+    for settings, share in ((only(), 0.5), (only(BURIED), 1)):
+        clips = Mixer(voice, settings).clips(rooms, 40, np.random.default_rng(0))
+        assert np.mean(clips.tdoa_s == rooms.tdoa_s[1]) == pytest.approx(share, abs=0.15)
+
+
 def test_speech_that_is_buried_in_noise_has_no_label(bursts):
-    clear, buried = (mixed(bursts, settings).speech for settings in (only(), only(BURIED)))
+    same_rooms = only(BURIED, noise={"far_below_snr_db": -99})
+    clear, buried = (mixed(bursts, settings).speech for settings in (only(), same_rooms))
     assert set(np.isnan(buried[clear == 1])) == {True}
     assert set(buried[clear == 0]) == {0}
 

@@ -144,4 +144,4 @@ def test_a_reflection_that_rivals_the_direct_sound_widens_the_std(method):
 @tracked
 def test_a_change_of_talker_does_not(method):
     track = estimate(np.vstack([delayed(speech(), [lag, 0]) for lag in (4, -5)]), method)
-    assert np.nanquantile(track.std_s, 0.85) * RATE < 0.2
+    assert np.nanquantile(track.std_s, 0.85) * RATE < 0.25

@@ -156,7 +156,7 @@ def test_a_method_that_hears_one_frame_or_any_sound_is_refused():
 @pytest.mark.parametrize("context", ["causal", "offline"])
 def test_a_walker_who_passes_an_empty_seat_keeps_their_id(context):
     paths = [[100]] * 20 + [[50 + 2 * step] for step in range(50)] + [[100, 150]] * 10
-    frames = [[Peak(3, azimuth, 2, 0, 5) for azimuth in frame] for frame in paths]
+    frames = [[Peak(3, azimuth, 2) for azimuth in frame] for frame in paths]
     named = Identities(context).push(frames, last=True)
     assert [[talker for talker, _ in frame] for frame in named] == [
         *[[0]] * 20,
@@ -168,8 +168,8 @@ def test_a_walker_who_passes_an_empty_seat_keeps_their_id(context):
 @pytest.mark.parametrize("context", ["causal", "offline"])
 def test_paths_give_every_row_in_order_however_the_frames_are_pushed(context):
     directions = directions_for(pgcc.MicArray(SQUARE), 343, RATE)
-    walker = [[(0, Peak(3, (350 + frame) % 360, 2, 20, 5))] for frame in range(60)]
-    seated, nobody = [(1, Peak(3, 100, 2, 10, 5))], [(NOBODY, Peak(-9, 5, 50, 0, 9))]
+    walker = [[(0, Peak(3, (350 + frame) % 360, 2))] for frame in range(60)]
+    seated, nobody = [(1, Peak(3, 100, 2))], [(NOBODY, Peak(-9, 5, 50))]
     named = [each + seated for each in walker] + [nobody] * 70 + [seated] * 30
     scores = np.zeros((len(named), *directions.prior.shape), "f4")
     whole = Paths(directions, context).push(named, scores, last=True)

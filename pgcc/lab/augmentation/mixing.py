@@ -29,6 +29,8 @@ from pgcc.lab.augmentation.signals import (
 from pgcc.lab.augmentation.wiring import through_wiring, with_dead_channel
 from pgcc.lab.rooms.acoustics import LEAD, diffuse
 
+_EARLY_TAPS = 256
+
 
 @dataclass(frozen=True)
 class Clips:
@@ -77,6 +79,8 @@ class Mixer:
 
     def _clip(self, rooms: Rooms, room: int, stretched: bool, rng: np.random.Generator) -> _Clip:
         noise, ambient = self._noise(rooms, room, rng)
+        if noise.std() > gain(-self.settings.noise.far_below_snr_db):
+            room = max(room, _another(rooms, room, rng), key=lambda each: _echoes(rooms, each))
         nobody = _Clip(noise, np.nan, np.zeros(FRAMES), np.nan, np.zeros(FRAMES))
         if ambient and rng.random() < self.settings.noise.no_talker_chance:
             clip = nobody
@@ -95,10 +99,11 @@ class Mixer:
         self, rooms: Rooms, room: int, stretched: bool, noise: Array, rng: np.random.Generator
     ) -> _Clip:
         voice, second_tdoa_s, second_share = self.settings.voice, np.nan, np.zeros(FRAMES)
-        wet, dry_db = self._talker(self._response(rooms, room, stretched, rng), rng)
+        body = self._has_body(stretched, noise, rng)
+        wet, dry_db = self._talker(self._response(rooms, room, body, rng), rng)
         if rng.random() < voice.overlap_chance:
             other, level_db = _another(rooms, room, rng), rng.uniform(*voice.overlap_db)
-            second, second_db = self._talker(self._response(rooms, other, stretched, rng), rng)
+            second, second_db = self._talker(self._response(rooms, other, body, rng), rng)
             # By amplitude, since the quieter voice still has cells of its own.
             second_share = 1 / (1 + 10 ** ((dry_db - second_db - level_db) / 20))
             wet, dry_db = wet + second * gain(level_db), np.maximum(dry_db, second_db + level_db)
@@ -106,12 +111,16 @@ class Mixer:
         speech = self._labels(dry_db, frame_db(wet[0]), frame_db(noise[0]))
         return _Clip(wet + noise, rooms.tdoa_s[room], speech, second_tdoa_s, second_share)
 
-    def _response(
-        self, rooms: Rooms, room: int, stretched: bool, rng: np.random.Generator
-    ) -> Array:
+    def _has_body(self, stretched: bool, noise: Array, rng: np.random.Generator) -> bool:
+        """Noise would hide its shadow, and the network would then distrust all bass in noise."""
+        settings = self.settings.obstacles
+        chance = settings.body_chance if stretched else settings.stated_body_chance
+        return bool(rng.random() < chance and noise.std() < gain(-settings.body_above_snr_db))
+
+    def _response(self, rooms: Rooms, room: int, body: bool, rng: np.random.Generator) -> Array:
         settings = self.settings.obstacles
         response, tdoa_s = rooms.responses[room], rooms.tdoa_s[room]
-        if rng.random() < (settings.body_chance if stretched else settings.stated_body_chance):
+        if body:
             longest_s = rooms.spacing_m / SPEED_OF_SOUND
             response = obstacles.on_body(response, tdoa_s, longest_s, settings, rng)
         if rng.random() < settings.reflection_chance:
@@ -177,6 +186,11 @@ class Mixer:
         speech = (dry_db > limits.speech_above_dry_db) & audible
         pause = (dry_db < limits.pause_below_dry_db) & (wet_db < limits.pause_below_wet_db)
         return np.select([speech, pause], [1.0, 0.0], np.nan)
+
+
+def _echoes(rooms: Rooms, room: int) -> float:
+    """The share of a response's energy that comes after the direct sound and early reflections."""
+    return float(np.square(rooms.responses[room, 0, _EARLY_TAPS:], dtype=np.float32).sum())
 
 
 def _another(rooms: Rooms, room: int, rng: np.random.Generator) -> int:

@@ -47,10 +47,8 @@ def _sphere(longest_s: float) -> tuple[Array, Array]:
     The delays are those of `Sphere`, which the treble keeps to. The bass comes up to half later.
     """
     radius_m = longest_s * SPEED_OF_SOUND / (1 + math.pi / 2)
-    toward, ears = (
-        unit_vectors(np.linspace(90, 0, _SPHERE_ANGLES)),
-        unit_vectors(np.array([0, 180])),
-    )
+    toward = unit_vectors(np.linspace(90, 0, _SPHERE_ANGLES))
+    ears = unit_vectors(np.array([0, 180]))
     cosines = toward @ ears.T
     paths_m = Sphere(radius_m).detour_m(radius_m * ears, toward) - radius_m * cosines
     arrivals_s = paths_m / SPEED_OF_SOUND + SPHERE_LEAD / SAMPLE_RATE

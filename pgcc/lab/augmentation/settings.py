@@ -30,6 +30,7 @@ class Obstacles:
     stretch: Range = (1.05, 1.5)
     body_chance: float = 0.7  # that a body is the cause in one of its clips, and not a bad measure
     stated_body_chance: float = 0.08  # in the other batches, whose spacing allows for the body
+    body_above_snr_db: float = 10
     # Beyond what a sphere does, at the far microphone and for a talker on the axis:
     shadow_db: Range = (-18, 0)  # of the treble
     bass_delay: Range = (0, 0.15)  # as a share of the delay
@@ -47,6 +48,8 @@ class Noise:
 
     # (share of the clips, range): buried speech, the usual, and a studio.
     snr_db: tuple[tuple[float, Range], ...] = ((0.27, (-17, 5)), (0.68, (0, 35)), (0.05, (35, 70)))
+    # A talker under this is mostly a far one, so gets the one of two rooms with more echoes.
+    far_below_snr_db: float = 10
     ambient_chance: float = 0.5
     recorded_chance: float = 0.6  # of a team's own noise in place of either, when adapting to it
 

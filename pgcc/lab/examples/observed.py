@@ -49,9 +49,7 @@ def observed(scene: Meeting, mics: MicArray, method: Method) -> tuple[Directions
     return recorders[0].directions, Observation.joined(recorders[0].seen)
 
 
-def example(
-    scene: Meeting, true_to_size: bool, mics: MicArray, method: Method
-) -> tuple[dict[str, Array], Array]:
+def example(scene: Meeting, mics: MicArray, method: Method) -> tuple[dict[str, Array], Array]:
     """The network's inputs, and its labels as `talker_loss` takes them."""
     directions, seen = observed(scene, mics, method)
     azimuth_deg = scene.azimuth_deg
@@ -63,9 +61,6 @@ def example(
             toward = along * axis + np.sqrt(1 - along**2) * mirror
         behind = (toward @ mirror < 0)[..., None]
         azimuth_deg, _ = angles_deg(np.where(behind, mics.shape.mirrored(toward), toward))
-    tells = true_to_size and mics.shape.kind == "level"
-    elevation_deg = np.where(tells, np.abs(scene.elevation_deg), np.nan)
-    angles = np.stack([np.where(scene.talks, azimuth_deg, np.nan), elevation_deg], axis=2)
-    labels = np.full((len(seen), MOST_TALKERS, 2), np.nan, np.float32)
-    labels[:, : angles.shape[1]] = angles
+    labels = np.full((len(seen), MOST_TALKERS), np.nan, np.float32)
+    labels[:, : azimuth_deg.shape[1]] = np.where(scene.talks, azimuth_deg, np.nan)
     return MapMaker(directions).inputs(seen), labels

@@ -114,8 +114,8 @@ def _noise(room: Shoebox, pool: SoundPool, rng: np.random.Generator) -> Array:
     return np.asarray(noise, np.float32)
 
 
-def random_scene(mics_m: Array, pool: SoundPool, rng: np.random.Generator) -> tuple[Meeting, bool]:
-    """The array is a little other than ``mics_m`` says. The flag is whether it has their size."""
+def random_scene(mics_m: Array, pool: SoundPool, rng: np.random.Generator) -> Meeting:
+    """The array is a little other than ``mics_m`` says."""
     size_m = rng.uniform(*_SIZE_M)
     centre_m = np.append(size_m[:2] * rng.uniform(0.25, 0.75, 2), rng.uniform(0.7, 1.4))
     stretch = rng.uniform(*_STRETCH) if rng.random() < _STRETCH_CHANCE else 1
@@ -127,4 +127,4 @@ def random_scene(mics_m: Array, pool: SoundPool, rng: np.random.Generator) -> tu
         gate = np.clip(4 * gate - 1.5, 0, 1).astype(np.float32)
         voice = _voice(pool, rng) * gate
         talkers.append(Talker(voice, _path(room, rng), rng.normal(0, _LEVEL_DB)))
-    return scenes.meeting(room, talkers, _noise(room, pool, rng), rng), stretch == 1
+    return scenes.meeting(room, talkers, _noise(room, pool, rng), rng)

@@ -37,7 +37,7 @@ def _on_one_array(pool: tuple[object, ...], names: Sequence[object]) -> list[dic
     mics_m, found = random_array(rng), []
     mics = MicArray(mics_m)
     for _ in range(_SCENES_PER_ARRAY):
-        inputs, labels = example(*random_scene(mics_m, _pool(*pool), rng), mics, method)
+        inputs, labels = example(random_scene(mics_m, _pool(*pool), rng), mics, method)
         votes = np.rint(VOTE_STEPS * inputs.pop("votes")).astype(np.uint8)
         halves = {name: each.astype(np.float16) for name, each in inputs.items()}
         found.append(halves | {"votes": votes, LABELS: labels})

@@ -12,10 +12,11 @@ DILATIONS = (1, 2, 4)
 CONTEXT = 64
 
 
-def _with_input(weight: Tensor) -> Tensor:
-    """A kernel that also passes its input on. onnxruntime then needs no separate sum."""
+def with_input(weight: Tensor, margins: tuple[int, ...] = (1, 1)) -> Tensor:
+    """A kernel that also passes its input on, so that onnxruntime needs no separate sum.
+    ``margins`` are the counts of taps on each side of the input's own."""
     same = torch.eye(len(weight), device=weight.device)[:, :, None, None]
-    return weight + functional.pad(same, (1, 1))
+    return weight + functional.pad(same, margins)
 
 
 class ResidualConv(nn.Conv2d):
@@ -23,7 +24,7 @@ class ResidualConv(nn.Conv2d):
         super().__init__(channels, channels, (1, 3), padding=(0, dilation), dilation=(1, dilation))
 
     def forward(self, x: Tensor) -> Tensor:
-        weight = _with_input(self.weight)
+        weight = with_input(self.weight)
         return functional.conv2d(x, weight, self.bias, 1, self.padding, self.dilation)
 
 
@@ -44,7 +45,7 @@ class MirroredConv(nn.Conv2d):
         assert self.bias is not None
         swapped = torch.cat([self.weight[:, self.shift :], self.weight[:, : self.shift]], dim=1)
         weight, bias = torch.cat([self.weight, swapped.flip(-1)]), torch.cat([self.bias] * 2)
-        weight = _with_input(weight) if self.shift else weight
+        weight = with_input(weight) if self.shift else weight
         return functional.conv2d(x, weight, bias, 1, self.padding, self.dilation)
 
 

@@ -9,7 +9,7 @@ from torch.nn import functional
 from pgcc.multitalker.peaks import SECTOR_AZIMUTH_DEG
 
 _BUMP_DEG = 5
-_AZIMUTH_WEIGHT, _ELEVATION_WEIGHT = 0.2, 0.12
+_AZIMUTH_WEIGHT = 0.2
 _LEAST_STD_DEG = 0.3
 
 
@@ -19,22 +19,18 @@ def _placing(error_deg: Tensor, log_std: Tensor) -> Tensor:
     return math.sqrt(2) * error_deg.abs() * torch.exp(-log_std) + log_std
 
 
-def talker_loss(outputs: tuple[Tensor, ...], angles_deg: Tensor) -> Tensor:
-    """``angles_deg`` is ``(clips, frames, talkers, 2)``: each one's azimuth, which is NaN while
-    they are silent, and their elevation, which is NaN unless a level board can tell it."""
-    azimuth_deg, elevation_deg = angles_deg.unbind(3)
-    sectors = torch.as_tensor(SECTOR_AZIMUTH_DEG, dtype=torch.float32, device=angles_deg.device)
+def talker_loss(outputs: tuple[Tensor, ...], azimuth_deg: Tensor) -> Tensor:
+    """``azimuth_deg`` is ``(clips, frames, talkers)``, and NaN while a talker is silent."""
+    sectors = torch.as_tensor(SECTOR_AZIMUTH_DEG, dtype=torch.float32, device=azimuth_deg.device)
     offsets = ((azimuth_deg[..., None] - sectors + 180) % 360 - 180).nan_to_num(180)
-    who = offsets.abs().argmin(dim=2)
-    nearest, up = offsets.gather(2, who[:, :, None])[:, :, 0], elevation_deg.gather(2, who)
+    nearest = offsets.gather(2, offsets.abs().argmin(dim=2, keepdim=True))[:, :, 0]
     bump = torch.exp(-0.5 * (nearest / _BUMP_DEG).clamp(-8, 8).square())
 
     def one(output: Tensor) -> Tensor:
-        log_odds, offset_deg, log_std, up_deg, log_up_std = output.float().unbind(2)
+        log_odds, offset_deg, log_std = output.float().unbind(2)
         finding = functional.binary_cross_entropy_with_logits(log_odds, bump, reduction="none")
         around = _AZIMUTH_WEIGHT * _placing(offset_deg - nearest, log_std)
-        above = _ELEVATION_WEIGHT * up.isfinite() * _placing(up_deg - up.nan_to_num(), log_up_std)
-        return (finding + bump * (around + above)).sum(dim=2).mean()
+        return (finding + bump * around).sum(dim=2).mean()
 
     live, offline, _ = outputs
     return (one(live) + one(offline)) / 2

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from pgcc.evidence.votes import COLUMNS, SECTORS, WINDOWS
+from pgcc.lab.models.evidence.network import with_input
 from pgcc.multitalker.maps import CUES, FACTS, MAPS
 from pgcc.multitalker.peaks import CELLS, CHANNELS, OUTPUTS
 
@@ -14,7 +15,7 @@ from pgcc.multitalker.peaks import CELLS, CHANNELS, OUTPUTS
 _BACKWARD = (((1, 1), (2, 1), (4, 2)), ((8, 1), (16, 2), (1, 1)))
 _FORWARD = (((-1, 1), (-2, 1), (-4, 1), (-9, 1)),)
 _HEADS, _WIDTH = 12, 32
-_SCALES, _FIRST_GUESSES = (1.0, 4, 1, 15, 1), (-3, 0, 1.5, 1.3, 2.5)  # of the outputs
+_SCALES, _FIRST_GUESSES = (1.0, 4, 1), (-3, 0, 1.5)  # of the outputs
 
 
 class _Counting(nn.Module):
@@ -49,12 +50,10 @@ class _Layer(nn.Conv2d):
     def __init__(self, frames: int, cells: int) -> None:
         super().__init__(CHANNELS, CHANNELS, (2, 3), dilation=(abs(frames), cells))
         self.edges = (0, 0, max(frames, 0), max(-frames, 0))
-        same = torch.zeros_like(self.weight)
-        same[:, :, int(frames > 0), 1] = torch.eye(CHANNELS)
-        self.register_buffer("same", same, False)
+        self.own_tap = (1, 1, int(frames > 0), int(frames < 0))
 
     def forward(self, x: Tensor) -> Tensor:
-        weight = self.weight + self.get_buffer("same")  # so that onnxruntime needs no sum
+        weight = with_input(self.weight, self.own_tap)
         padded = functional.pad(x, self.edges)
         return functional.relu(functional.conv2d(padded, weight, self.bias, dilation=self.dilation))
 
@@ -79,8 +78,7 @@ class TalkerNet(nn.Module):
     """`MapMaker`'s inputs for some frames, and what it made of the ``earlier`` ones, to a live and
     an offline ``(clips, frames, OUTPUTS, SECTORS)`` for them all; and what it made of them.
 
-    Each sector has the log-odds of a talker near it; their azimuth less its own, and its log std;
-    and their elevation, and its log std.
+    Each sector has the log-odds of a talker near it, their azimuth less its own, and its log std.
     """
 
     learns_in_cpu_bf16 = True
