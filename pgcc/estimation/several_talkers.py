@@ -19,7 +19,8 @@ from pgcc.results import Talkers
 from pgcc.tracking.activity import ActivityDetector
 from pgcc.tracking.readout import DirectionReadout
 
-_LENIENCE = 2.0  # log-odds; the gate is only a veto here
+_LENIENCE = 2.0  # log-odds; the gate vetoes only what is plainly no speech
+_SURE_SPEECH = (0, 3), (0, 1)  # from its log-odds to the best peak's bonus
 _HINDSIGHT = 128  # frames that offline answers wait for a fault to show
 
 
@@ -34,6 +35,7 @@ class SeveralTalkers:
         self._readout = DirectionReadout(directions)
         self._hindsight = _HINDSIGHT if context == "offline" else 0
         self._peaks: list[list[Peak]] = []  # of the frames that the gate has yet to judge
+        self._speech = np.empty(0)  # the log-odds of those that it has
         self._scores = np.empty((0, *self.shape), np.float32)  # of those with no names yet
 
     def no_answers(self) -> Talkers:
@@ -60,9 +62,11 @@ class SeveralTalkers:
         count = max(len(self._peaks) - self._hindsight * (not last), 0)
         allowed = self._activity.push(gated.presence + _LENIENCE, gated.faults, count, last=last)
         peaks, self._peaks = self._peaks[:count], self._peaks[count:]
+        speech, self._speech = np.split(np.append(self._speech, gated.presence), [count])
+        bonuses = np.interp(speech, *_SURE_SPEECH).tolist()
         return [
-            own if is_allowed else [own[0]._replace(log_odds=-np.inf)]
-            for own, is_allowed in zip(peaks, allowed, strict=True)
+            [best._replace(bonus=bonus), *others] if ok else [best._replace(log_odds=-np.inf)]
+            for (best, *others), bonus, ok in zip(peaks, bonuses, allowed, strict=True)
         ]
 
     def _answers(self, rows: Rows) -> Talkers:

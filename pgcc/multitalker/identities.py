@@ -18,6 +18,8 @@ _SAME_DEG = 15
 _WALK_DEG, _LONGEST_WALK = 2.0, 15  # a frame's widening of that, up to this long a pause
 _SPEED_MEMORY, _LONGEST_GLIDE = 0.9, 25
 _PAUSE_COST_DEG, _FAR_PAUSE = 8, 30  # so that a walker does not take the id of an empty seat
+_SEAT_DEG, _SEAT_RATE, _LONGEST_AWAY = 8, 0.1, 16
+_NEW_COST_DEG, _SETTLED = 8, 40  # so that an id from a stray peak does not take over a seat
 _LOOK_AHEAD, _LEAST_FRAMES = 24, 6  # offline, a new talker is plainly heard in this many of those
 _PLAINLY = 0.0  # log-odds
 _MOST_REMEMBERED = 32
@@ -32,6 +34,8 @@ class _Talker:
     number: int
     azimuth_deg: float
     last_frame: int
+    seat_deg: float  # where they mostly are, which a few stray peaks do not move
+    away_frames: int = 0
     speed_deg: float = 0  # a frame
     frames: int = 0
 
@@ -41,16 +45,29 @@ class _Talker:
         # Someone who walked may have stopped anywhere on the way.
         low, high = sorted((0, self.speed_deg * min(pause, _LONGEST_GLIDE)))
         off_deg = max(low - turn_deg, turn_deg - high, 0)
+        from_seat_deg = abs(_turn_deg(self.seat_deg, peak.azimuth_deg))
         walking = min(abs(self.speed_deg), 1) * _WALK_DEG * min(pause, _LONGEST_WALK)
-        if off_deg > _SAME_DEG + walking + peak.std_deg:
+        if min(off_deg - walking, from_seat_deg) > _SAME_DEG + peak.std_deg:
             return None
-        return off_deg + _PAUSE_COST_DEG * min(pause / _FAR_PAUSE, 1)
+        # As one talker stops and the next starts, a doubtful peak may slide from seat to seat.
+        is_seated = not self.away_frames and pause < _LONGEST_WALK
+        if is_seated and peak.log_odds < _PLAINLY and from_seat_deg > _SAME_DEG:
+            return None
+        newness = max(1 - self.frames / _SETTLED, 0)
+        off_deg = min(off_deg, from_seat_deg)
+        return off_deg + _PAUSE_COST_DEG * min(pause / _FAR_PAUSE, 1) + _NEW_COST_DEG * newness
 
     def hear(self, peak: Peak, frame: int) -> None:
         turn_deg, frames = _turn_deg(self.azimuth_deg, peak.azimuth_deg), frame - self.last_frame
         if frames:
             kept = _SPEED_MEMORY**frames
             self.speed_deg = kept * self.speed_deg + (1 - kept) * turn_deg / frames
+        from_seat_deg = _turn_deg(self.seat_deg, peak.azimuth_deg)
+        self.away_frames = 0 if abs(from_seat_deg) < _SEAT_DEG else self.away_frames + 1
+        if not self.away_frames:
+            self.seat_deg += _SEAT_RATE * from_seat_deg
+        elif self.away_frames > _LONGEST_AWAY:
+            self.seat_deg, self.away_frames = peak.azimuth_deg, 0
         self.azimuth_deg, self.last_frame, self.frames = peak.azimuth_deg, frame, self.frames + 1
 
 
@@ -76,7 +93,7 @@ class Identities:
         return named
 
     def _named(self, peaks: list[Peak]) -> Iterator[tuple[int, Peak]]:
-        left = [peak for peak in peaks if peak.log_odds > self._heard]
+        left = [peak for peak in peaks if peak.log_odds + peak.bonus > self._heard]
         costs = [
             (cost, index, peak)
             for index, talker in enumerate(self._talkers)
@@ -89,6 +106,7 @@ class Identities:
                 left.remove(peak)
                 talker.hear(peak, self._frame)
                 yield talker.number, peak
+        left = [peak for peak in left if peak.log_odds > self._heard]
         self._strangers = [self._with_earlier(peak) for peak in left]
         for peak, so_far in zip(left, self._strangers, strict=True):
             if self._is_new(so_far, beside_another=peak in known):
@@ -102,16 +120,22 @@ class Identities:
         if not self._ahead:
             return peak.log_odds > _NEW * (1 + 2 * beside_another)
         coming = (
-            any(each.log_odds > _PLAINLY and _is_near(each, peak) for each in frame)
+            any(_is_near(each, peak) and self._is_plainly_new(each) for each in frame)
             for frame in islice(self._held, self._ahead)
         )
         return sum(coming) >= min(_LEAST_FRAMES, (len(self._held) + 1) // 2)
+
+    def _is_plainly_new(self, peak: Peak) -> bool:
+        costs = (talker.cost(peak, self._frame) for talker in self._talkers)
+        return peak.log_odds > _PLAINLY and all(cost is None for cost in costs)
 
     def _welcomed(self, peak: Peak) -> int:
         if len(self._talkers) == _MOST_REMEMBERED:
             silent = (each for each in self._talkers if each.last_frame < self._frame)
             self._talkers.remove(min(silent, key=lambda each: each.frames))
-        self._talkers.append(_Talker(self._count, peak.azimuth_deg, self._frame, frames=1))
+        self._talkers.append(
+            _Talker(self._count, peak.azimuth_deg, self._frame, peak.azimuth_deg, frames=1)
+        )
         self._count += 1
         return self._count - 1
 

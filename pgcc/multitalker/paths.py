@@ -91,7 +91,7 @@ class Paths:
     def push(self, named: list[Named], scores: Array, *, last: bool) -> Rows:
         """``scores`` are the pairs' log-likelihoods in the same frames."""
         new = [
-            (frame, talker, *peak[1:])
+            (frame, talker, peak.azimuth_deg, peak.std_deg)
             for frame, heard in enumerate(named, self._frames)
             for talker, peak in heard
         ]

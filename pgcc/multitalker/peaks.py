@@ -23,6 +23,7 @@ class Peak(NamedTuple):
     log_odds: float
     azimuth_deg: float
     std_deg: float
+    bonus: float = 0  # log-odds, since somebody is surely talking; only for a known talker
 
 
 def peaks_of(outputs: Array) -> list[list[Peak]]:
