@@ -1,6 +1,7 @@
 """Which of an array's microphones and pairs can be trusted, and what to tell the user."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -9,6 +10,7 @@ from pgcc._types import Array
 from pgcc.diagnostics import messages
 from pgcc.diagnostics.channel_monitor import ChannelMonitor
 from pgcc.diagnostics.dead_tally import DeadTally
+from pgcc.diagnostics.deafness import Deafness
 from pgcc.diagnostics.faults import LEAKS, Fault, Progress
 from pgcc.diagnostics.geometry_monitor import GeometryMonitor
 from pgcc.diagnostics.geometry_verdict import GeometryVerdict
@@ -24,7 +26,6 @@ from pgcc.geometry.pairing import Pairs, incidence
 from pgcc.geometry.shape import Shape
 from pgcc.results import Bearings
 
-_PLAINLY_PRESENT = 4  # log-odds
 _FAR_CLEARER = 1.2  # times the best other pair's peaks
 _SPOIL_THE_FIT = {Fault.INVERTED, Fault.IDENTICAL, *LEAKS}
 
@@ -57,6 +58,7 @@ class ArrayDiagnostics:
         self._monitors = self.watch.monitors
         self._geometry: dict[Pairs, GeometryMonitor] = {}  # of the pairs now in use
         self._dead, self._verdict = DeadTally(len(self._mics)), GeometryVerdict(self._mics)
+        self._deafness = Deafness()
         self._reported: set[Fault] = set()
 
     def screen(self, frames: Frames) -> tuple[Array, Array]:
@@ -99,20 +101,19 @@ class ArrayDiagnostics:
             self._geometry = {evidence.pairs: monitor}
         present = enough & (evidence.presence(usable) > 0)
         fit = self._geometry[evidence.pairs].check(evidence.to_add, usable, present)
+        # Until it was left out, a faulty microphone spoilt the fit, so that doubt has to end.
+        fit = replace(fit, fits=fit.fits | (present & left_out.any(axis=1) & ~fit.misfit))
         return usable, np.where(self._verdict.distrusted(fit) & enough, Fault.MISFIT, verdicts)
 
     def _enough(self, heard: Array) -> Array:
         return np.array([_tell_azimuth(self._mics, tuple(each)) for each in heard.tolist()])
 
     def _deaf(self, evidence: PairSetEvidence, members: Array, inverted: Array) -> Array:
-        """``(frames, microphones)`` that share only a hum with the others, who hear speech."""
-        talking = self._speech & np.any(
-            evidence.presences > _PLAINLY_PRESENT, axis=1, keepdims=True
-        )
-        listened = np.isfinite(evidence.presences) @ members
-        deaf = talking & listened & ~((evidence.presences > 0) @ members) & ~inverted
-        self._dead.add_deaf(deaf, int(talking.sum()))
-        return np.asarray(deaf)
+        if not self._speech:
+            return np.zeros_like(inverted)
+        deaf, talking = self._deafness.check(evidence, members)
+        self._dead.add_deaf((deaf & ~inverted)[talking], int(talking.sum()))
+        return deaf
 
     def review(self, answers: Bearings, progress: Progress) -> Iterator[str]:
         if (unsynced := self._sync.astray.any()) and Fault.UNSYNCED not in self._reported:

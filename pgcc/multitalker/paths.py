@@ -51,7 +51,7 @@ class _Path:
         self._context, self._tracker = context, Tracker(azimuth_motion(context), context)
         self._microphones, self._so_far = len(directions.mics), LayerBelief(directions, "causal")
         self.layers = LayerBelief(directions, context)
-        self.heard = self.answered = frame  # the first frame that is not
+        self.heard = self.answered = frame  # the first frames not yet heard, and answered
 
     def likelihoods(self, rows: Rows, scores: Array, in_company: Array) -> tuple[Array, Array]:
         """For every frame up to the last of these rows; and each row's `layer_evidence`."""

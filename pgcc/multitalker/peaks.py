@@ -10,9 +10,9 @@ from pgcc.geometry.directions import AZIMUTH_STEP_DEG
 from pgcc.models.runtime import Model
 
 PAST, FUTURE = 32, 16  # the frames on either side that bear on an answer
-CELLS, CHANNELS = SECTORS // 2, 48  # what the network keeps of each of those frames
+WEDGES, CHANNELS = SECTORS // 2, 48  # the network keeps this of each frame, two sectors a wedge
 OUTPUTS = 3  # for each sector
-NO_FRAMES = np.zeros((1, 0, CELLS, CHANNELS), np.float32)
+NO_FRAMES = np.zeros((1, 0, WEDGES, CHANNELS), np.float32)
 MOST_TALKERS = 4
 SECTOR_AZIMUTH_DEG = SECTOR_DEG * np.arange(SECTORS) + AZIMUTH_STEP_DEG / 2
 _APART = 3  # sectors

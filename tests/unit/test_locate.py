@@ -161,3 +161,19 @@ def test_of_two_talkers_one_is_reported():
 def test_impossible_arrays(mics_m, cause):
     with pytest.raises(ValueError, match=cause):
         locate(from_direction(SQUARE, 0), mics_m)
+
+
+@pytest.mark.parametrize("array", ["square", "circle", "sixteen"])
+@pytest.mark.parametrize("cause", ["is dead", "is only a faint copy"])
+def test_a_channel_with_only_a_buzz_or_a_leak_is_named_and_left_out(array, cause):
+    audio = in_room(np.resize(speech(), 120 * 1024), ARRAYS[array], 200, snr_db=25)
+    time_s, hiss = np.arange(len(audio)) / RATE, np.random.default_rng(0).normal(size=len(audio))
+    if cause == "is dead":
+        buzz = sum(np.sin(100 * np.pi * k * time_s + k * k) / k**0.5 for k in range(1, 60))
+        audio[:, 2] = 1e-3 * hiss
+        audio += 0.004 * buzz[:, None]
+    else:
+        audio[:, 2] = 0.01 * audio[:, 1] + 1e-5 * hiss
+    with pytest.warns(pgcc.SignalWarning, match=f"channel 2 {cause}") as caught:
+        assert_points(locate(audio, ARRAYS[array]), 200)
+    assert len(caught) == 1

@@ -31,7 +31,7 @@ def scenes(path: Path, condition: Condition, count: int, seed: int) -> None:
 def examples(path: Path, counts: dict[str, int]) -> None:
     with open_hdf5(path, KIND) as file:
         for split, count in counts.items():
-            require(np.isfinite(file[split][LABELS][..., 0]).any(), f"{split} has no talker")
+            require(np.isfinite(file[split][LABELS]).any(), f"{split} has no talker")
             for name, rows in file[split].items():
                 require(len(rows) == count, f"{split}/{name} has {len(rows)} scenes, not {count}")
                 finite = name == LABELS or all(np.isfinite(row).all() for row in rows)

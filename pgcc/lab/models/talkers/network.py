@@ -8,9 +8,9 @@ from torch.nn import functional
 from pgcc.evidence.votes import COLUMNS, SECTORS, WINDOWS
 from pgcc.lab.models.evidence.network import with_input
 from pgcc.multitalker.maps import CUES, FACTS, MAPS
-from pgcc.multitalker.peaks import CELLS, CHANNELS, OUTPUTS
+from pgcc.multitalker.peaks import CHANNELS, OUTPUTS, WEDGES
 
-# Stages of layers, each with its step in frames and in cells. The frames add up to PAST, and to
+# Stages of layers, each with its step in frames and in wedges. The frames add up to PAST, and to
 # FUTURE, which lies ahead.
 _BACKWARD = (((1, 1), (2, 1), (4, 2)), ((8, 1), (16, 2), (1, 1)))
 _FORWARD = (((-1, 1), (-2, 1), (-4, 1), (-9, 1)),)
@@ -44,11 +44,11 @@ class _Counting(nn.Module):
 
 
 class _Layer(nn.Conv2d):
-    """Adds to each cell what it makes of its neighbours, in this frame and one that is ``frames``
+    """Adds to each wedge what it makes of its neighbours, in this frame and one that is ``frames``
     earlier. The neighbours at either end are used up."""
 
-    def __init__(self, frames: int, cells: int) -> None:
-        super().__init__(CHANNELS, CHANNELS, (2, 3), dilation=(abs(frames), cells))
+    def __init__(self, frames: int, wedges: int) -> None:
+        super().__init__(CHANNELS, CHANNELS, (2, 3), dilation=(abs(frames), wedges))
         self.edges = (0, 0, max(frames, 0), max(-frames, 0))
         self.own_tap = (1, 1, int(frames > 0), int(frames < 0))
 
@@ -59,16 +59,16 @@ class _Layer(nn.Conv2d):
 
 
 class _Stage(nn.Module):
-    """Tells each cell what is loudest anywhere, closes the ring, and runs some layers."""
+    """Tells each wedge what is loudest anywhere, closes the ring, and runs some layers."""
 
     def __init__(self, steps: tuple[tuple[int, int], ...]) -> None:
         super().__init__()
-        self.reach = sum(cells for _, cells in steps)
+        self.reach = sum(wedges for _, wedges in steps)
         self.anywhere = nn.Conv2d(CHANNELS, CHANNELS, 1, bias=False)
         self.layers = nn.Sequential(*(_Layer(*step) for step in steps))
 
     def forward(self, x: Tensor) -> Tensor:
-        x = x + self.anywhere(functional.max_pool2d(x, (1, CELLS)))
+        x = x + self.anywhere(functional.max_pool2d(x, (1, WEDGES)))
         ring = torch.cat([x[..., -self.reach :], x, x[..., : self.reach]], dim=3)
         found: Tensor = self.layers(ring)
         return found
@@ -103,9 +103,11 @@ class TalkerNet(nn.Module):
         maps, votes, cues, facts = (each.flatten(0, 1) for each in (maps, votes, cues, facts))
         counts, overview = self.counting(votes, cues, facts)
         by_sector = torch.cat([maps, counts], dim=1).transpose(1, 2)
-        x = self.embed(by_sector.reshape(-1, CELLS, self.embed.in_features))
+        x = self.embed(by_sector.reshape(-1, WEDGES, self.embed.in_features))
         x = x + self.condition(torch.cat([facts, overview], dim=1))[:, None]
-        frames = torch.cat([earlier.to(x), x.reshape(earlier.shape[0], -1, CELLS, CHANNELS)], dim=1)
+        frames = torch.cat(
+            [earlier.to(x), x.reshape(earlier.shape[0], -1, WEDGES, CHANNELS)], dim=1
+        )
         past = self.past(frames.permute(0, 3, 1, 2))
         future = self.future(past)
         with torch.autocast(x.device.type, enabled=False):  # bf16 has too few digits for an angle

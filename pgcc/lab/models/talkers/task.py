@@ -19,7 +19,7 @@ from pgcc.lab.training.data import Batch, DataModule
 from pgcc.lab.training.module import SupervisedModule, seeded_network
 from pgcc.lab.training.task import Signature, Task
 from pgcc.multitalker.maps import SHAPES
-from pgcc.multitalker.peaks import CELLS, CHANNELS, SECTOR_AZIMUTH_DEG
+from pgcc.multitalker.peaks import CHANNELS, SECTOR_AZIMUTH_DEG, WEDGES
 
 _CODE = Path(__file__).parent, Path(inspect.getfile(Recipe)).parent  # what a checkpoint depends on
 
@@ -41,7 +41,7 @@ def _batch(examples: Path, split: str, rows: list[int], *, mirrored: bool = Fals
         found[LABELS] = SECTOR_AZIMUTH_DEG[[0, -1]].sum() - found[LABELS]
     inputs = {name: torch.as_tensor(found[name]).float() for name in SHAPES}
     inputs["votes"] /= VOTE_STEPS
-    inputs["earlier"] = torch.zeros(len(rows), 0, CELLS, CHANNELS)
+    inputs["earlier"] = torch.zeros(len(rows), 0, WEDGES, CHANNELS)
     return Batch(inputs, torch.as_tensor(found[LABELS]).float())
 
 
@@ -81,7 +81,7 @@ def talker_task(corpus: Corpus, examples: Path, settings: TalkerSettings, seed: 
         _ValidationBatches(examples, scenes["validation"]),
     )
     optimisation = settings.optimisation()
-    example = data.validation[0].inputs | {"earlier": torch.zeros(1, 2, CELLS, CHANNELS)}
+    example = data.validation[0].inputs | {"earlier": torch.zeros(1, 2, WEDGES, CHANNELS)}
     return Task(
         module=SupervisedModule(seeded_network(TalkerNet, seed), talker_loss, optimisation, seed),
         data=data,
