@@ -19,6 +19,7 @@ _WALK_DEG, _LONGEST_WALK = 2.0, 15  # a frame's widening of that, up to this lon
 _SPEED_MEMORY, _LONGEST_GLIDE = 0.9, 25
 _PAUSE_COST_DEG, _FAR_PAUSE = 8, 30  # so that a walker does not take the id of an empty seat
 _SEAT_DEG, _SEAT_RATE, _LONGEST_AWAY = 8, 0.1, 16
+_SEATED, _LEAVING_COST_DEG = 16, 25
 _NEW_COST_DEG, _SETTLED = 8, 40  # so that an id from a stray peak does not take over a seat
 _LOOK_AHEAD, _LEAST_FRAMES = 24, 6  # offline, a new talker is plainly heard in this many of those
 _PLAINLY = 0.0  # log-odds
@@ -35,6 +36,7 @@ class _Talker:
     azimuth_deg: float
     last_frame: int
     seat_deg: float  # where they mostly are, which a few stray peaks do not move
+    sat_frames: int = 0
     away_frames: int = 0
     speed_deg: float = 0  # a frame
     frames: int = 0
@@ -49,12 +51,10 @@ class _Talker:
         walking = min(abs(self.speed_deg), 1) * _WALK_DEG * min(pause, _LONGEST_WALK)
         if min(off_deg - walking, from_seat_deg) > _SAME_DEG + peak.std_deg:
             return None
-        # As one talker stops and the next starts, a doubtful peak may slide from seat to seat.
-        is_seated = not self.away_frames and pause < _LONGEST_WALK
-        if is_seated and peak.log_odds < _PLAINLY and from_seat_deg > _SAME_DEG:
-            return None
+        # As one talker stops and the next starts, a peak may slide from seat to seat.
+        leaving = self.sat_frames >= _SEATED and from_seat_deg > _SAME_DEG
         newness = max(1 - self.frames / _SETTLED, 0)
-        off_deg = min(off_deg, from_seat_deg)
+        off_deg = min(off_deg, from_seat_deg) + _LEAVING_COST_DEG * leaving
         return off_deg + _PAUSE_COST_DEG * min(pause / _FAR_PAUSE, 1) + _NEW_COST_DEG * newness
 
     def hear(self, peak: Peak, frame: int) -> None:
@@ -66,8 +66,9 @@ class _Talker:
         self.away_frames = 0 if abs(from_seat_deg) < _SEAT_DEG else self.away_frames + 1
         if not self.away_frames:
             self.seat_deg += _SEAT_RATE * from_seat_deg
+            self.sat_frames += 1
         elif self.away_frames > _LONGEST_AWAY:
-            self.seat_deg, self.away_frames = peak.azimuth_deg, 0
+            self.seat_deg, self.sat_frames, self.away_frames = peak.azimuth_deg, 0, 0
         self.azimuth_deg, self.last_frame, self.frames = peak.azimuth_deg, frame, self.frames + 1
 
 

@@ -221,11 +221,12 @@ def test_score_counts_found_and_invented_talkers(run, tmp_path):
 
 
 @pytest.mark.parametrize("context", ["causal", "offline"])
-def test_a_doubtful_peak_that_slides_between_seats_takes_no_id_along(context):
+@pytest.mark.parametrize("log_odds", [-0.5, 2])
+def test_a_peak_that_slides_between_seats_takes_no_id_along(context, log_odds):
     def seated(azimuth_deg):
         return [[Peak(3, azimuth_deg, 2)]] * 40
 
-    sliding = [[Peak(-0.5, azimuth_deg, 5)] for azimuth_deg in (128, 142, 143, 150, 150)]
+    sliding = [[Peak(log_odds, azimuth_deg, 5)] for azimuth_deg in (128, 142, 143, 150, 150)]
     frames = seated(168) + seated(122) + sliding + seated(160) + seated(122)
     named = Identities(context).push(frames, last=True)
     assert [named[frame][0][0] for frame in (39, 79, 124, 164)] == [0, 1, 0, 1]
