@@ -35,6 +35,12 @@ class PairDiagnostics:
         astray = self._sync.check(whole).any(axis=1)
         return np.where(astray, Fault.UNSYNCED.value, self._monitor.check(frames))
 
+    def only_wire_noise(self, frames: Frames) -> Array:
+        """Which of the frames that were just checked were faded out whole."""
+        if not self._monitor.shared_noise.found:
+            return np.zeros(len(frames.raw), bool)
+        return np.asarray(~frames.whitened.any(axis=1))
+
     def review(self, answers: Track, progress: Progress) -> Iterator[str]:
         pair = self._scale.pair
         lags = answers.tdoa_s[answers.active] * pair.sample_rate

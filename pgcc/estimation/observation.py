@@ -15,6 +15,7 @@ class Observation:
     faults: Array  # (frames,): each one's `Fault`
     lag: Array | None = None  # (frames,): the answer, from an estimator that gives its own
     speech: Array | None = None  # what a `SpeechDetector` says, if the method has one
+    wire_noise: Array | None = None  # (frames,): those in which a pair hears nothing else
     # For telling talkers apart: each frame's log-likelihoods by itself, and what `Voting` gives.
     alone: Array | None = None
     votes: Array | None = None

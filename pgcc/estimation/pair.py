@@ -46,7 +46,8 @@ class PairObserver:
             return Observation(scores, evidence.presence, faults, evidence.lag)
         scores = _TEMPER * evidence.to_add @ self._onto_grid
         speech = self._detector.push(shared.levelled, shared.span) if self._detector else None
-        return Observation(scores, evidence.presence, faults, speech=speech)
+        wire_noise = self._diagnostics.only_wire_noise(shared)
+        return Observation(scores, evidence.presence, faults, speech=speech, wire_noise=wire_noise)
 
     def _trust_clear_peaks(self, scores: Array) -> None:
         """The network doubts even a clear peak, which may be an echo's. No echo lies past the

@@ -48,7 +48,10 @@ class SpeechGate:
         log_odds = (
             detected + self._networks_say(seen.presence, seen.speech[:, 0], count) - self._threshold
         )
-        return replace(seen[:count], presence=log_odds + self._after_speech(log_odds))
+        trust = self._after_speech(log_odds)
+        if seen.wire_noise is not None:
+            trust[seen.wire_noise[:count]] = 0
+        return replace(seen[:count], presence=log_odds + trust)
 
     def _after_speech(self, log_odds: Array) -> Array:
         """The threshold is high so that no other sound passes it. Just after sure speech, the risk

@@ -1,6 +1,7 @@
 """Only a talker counts for the network; any sound does for gcc-phat."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -54,6 +55,8 @@ def test_a_doubtful_frame_counts_only_just_after_sure_speech(context):
     seen = Observation(np.empty((120, 0)), np.zeros(120), np.zeros(120, int), speech=hindsight)
     active = SpeechGate(context).push(seen, last=True).presence > 0
     assert np.flatnonzero(active).tolist() == list(range(40, 96))
+    buzzing = replace(seen, wire_noise=np.ones(120, bool))
+    assert np.sum(SpeechGate(context).push(buzzing, last=True).presence > 0) == 40
 
 
 def test_an_array_hears_no_talker_in_a_tune_either():
