@@ -4,6 +4,7 @@ import json
 import shutil
 
 import numpy as np
+import onnx
 import pytest
 import soundfile
 
@@ -39,6 +40,7 @@ def test_an_adapted_network_learns_a_noise_and_is_scored_only_on_what_it_has_not
         "noise": "motor",
         "recordings": "data/recordings/desk",
         "steps": 150,
+        "learning_rate": 0.0006,
     }
     project.set({"adapt": adapt, "evaluate.models": {"old": "last-year.onnx"}})
     project.set({"profiles.ci.scenarios": ["noise"], "profiles.ci.limits": {}})
@@ -93,7 +95,11 @@ def test_an_untrained_network_is_not_promoted_whatever_the_profile(project):
 def test_a_better_network_is_promoted_on_enough_evidence(project):
     good, poor = project / "pgcc/weights.onnx", project / "data/models/evidence/seed-0.onnx"
     weights = good.read_bytes()
-    good.write_bytes(poor.read_bytes())
+    # On two utterances, even a barely trained network may be lucky in one condition.
+    backward = onnx.load(poor)
+    direct = next(each for each in backward.graph.initializer if each.name == "direct")
+    direct.CopyFrom(onnx.numpy_helper.from_array(-onnx.numpy_helper.to_array(direct), "direct"))
+    onnx.save(backward, good)
     poor.write_bytes(weights)
     project.set({"recordings": {}, "profiles.ci.scenarios": list(paper.AVERAGED)})
     project.call(
