@@ -46,7 +46,7 @@ def test_a_researchers_week(unrun):
             "trainer.seeds": 2,
             "scenarios": scenarios,
             "profiles.ci.scenarios": list(scenarios),
-            "profiles.ci.split.test": 6,
+            "profiles.ci.split": {"train": 6, "validation": 2, "test": 6},
             "profiles.ci.evidence.steps": 1,
             "profiles.ci.speech.steps": 1,
             "profiles.ci.limits": {},
