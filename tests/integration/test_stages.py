@@ -33,7 +33,8 @@ def test_a_researchers_week(unrun):
         scenarios[name] |= {"utterances": 1, "ring": {"microphones": 4, "diameter_m": 0.08}}
     for scenario in scenarios.values():
         scenario |= {"snr_db": [20]} | ({"rt60_s": [0.2]} if "rt60_s" in scenario else {})
-    for name in scenarios.keys() - {"ngcc", "turns", "two_talkers"}:  # ngcc's excerpts are noisy
+    # Two utterances say too little about single frames and short excerpts.
+    for name in scenarios.keys() - {"ngcc", "noise", "turns", "two_talkers"}:
         scenarios[name]["utterances"] = 2
     scenarios["noise"] |= {"snr_db": [30, 0], "rt60_s": [0]}
     unrun.set(
