@@ -120,7 +120,7 @@ stages:
     cmd: python -m stages.train_talkers
     params: [seed, talkers, trainer, "profiles.${profile}.talkers"]
     deps: [
-      data/corpus, data/examples.h5,
+      data/corpus, data/examples.h5, data/plan/talkers,
       stages/common, stages/train_talkers,
       pgcc/lab/augmentation, pgcc/lab/common, pgcc/lab/data, pgcc/lab/examples,
       pgcc/lab/models/evidence, pgcc/lab/models/talkers, pgcc/lab/parallel, pgcc/lab/rooms,

@@ -91,6 +91,7 @@ speech:
 # The talker network, which trains on random meetings as the shipped networks hear them.
 talkers:
   learning_rate: 0.006
+  start: null # an .onnx file to go on from
 
 # Train our network further on your own device's data; docs/adapting.md has the formats.
 adapt:

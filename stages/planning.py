@@ -20,6 +20,7 @@ from stages.common.settings import about
 from stages.params import Params
 
 _HASH_CACHE = Path(".dvc/tmp/pgcc-input-hashes.json")
+_NETWORKS = {"evidence": "pair network", "talkers": "talker network"}  # by their cards' kinds
 
 
 def skipped(params: Params) -> dict[str, str]:
@@ -105,19 +106,18 @@ def _model(file: Path, hashes: Fingerprints) -> str:
     return hashes.of_file(file)
 
 
-def _pair_network(file: Path, hashes: Fingerprints) -> str:
+def _network(file: Path, kind: str, hashes: Fingerprints) -> str:
     digest = _model(file, hashes)
     require(
-        runtime.load(file).card.kind == "evidence",
-        f"{file} is another kind of model; only our own pair network can be trained further",
+        runtime.load(file).card.kind == kind,
+        f"{file} is another kind of model; only our own {_NETWORKS[kind]} can be trained further",
     )
     return digest
 
 
-def _evidence_start(params: Params, hashes: Fingerprints) -> dict[str, str] | None:
-    with about("evidence.start"):
-        start = params.evidence.start
-        return {"sha256": _pair_network(start, hashes)} if start else None
+def _start(kind: str, file: Path | None, hashes: Fingerprints) -> dict[str, str] | None:
+    with about(f"{kind}.start"):
+        return {"sha256": _network(file, kind, hashes)} if file else None
 
 
 def _adaptation(params: Params, hashes: Fingerprints) -> dict[str, Any] | None:
@@ -125,7 +125,7 @@ def _adaptation(params: Params, hashes: Fingerprints) -> dict[str, Any] | None:
         return None
     start = paths.SHIPPED if start == Path(SHIPPED) else start
     with about("adapt.start"):
-        digests = [_pair_network(start, hashes)]
+        digests = [_network(start, "evidence", hashes)]
     with about("adapt"):
         digests += [hashes.of(folder, files) for folder, files in input_files(params.adapt)]
     return params.model_dump(mode="json", include={"seed", "trainer"}) | {
@@ -174,9 +174,10 @@ def plan(params: Params) -> dict[Path, Any]:
         },
         paths.PLAN / "experiment.json": _experiment(params, hashes),
         paths.PLAN / "models.json": _given_models(params, hashes),
-        paths.entry(paths.PLAN, "evidence", "start"): _evidence_start(params, hashes),
         paths.entry(paths.PLAN, "adapt", "settings"): _adaptation(params, hashes),
     }
+    for kind, start in (("evidence", params.evidence.start), ("talkers", params.talkers.start)):
+        files[paths.entry(paths.PLAN, kind, "start")] = _start(kind, start, hashes)
     for name in params.scenarios:
         scenario = running.get(name)
         for kind, settings_of in (("scenes", _simulation), ("scenarios", _evaluation)):

@@ -20,7 +20,7 @@ from pgcc.tracking.activity import ActivityDetector
 from pgcc.tracking.readout import DirectionReadout
 
 _LENIENCE = 2.0  # log-odds; the gate vetoes only what is plainly no speech
-_SURE_SPEECH = (0, 3), (0, 1)  # from its log-odds to the best peak's bonus
+_SURE_SPEECH = (1, 5), (0, 1.3)  # from its log-odds to the best peak's bonus
 _HINDSIGHT = 128  # frames that offline answers wait for a fault to show
 
 

@@ -15,10 +15,11 @@ _NEARBY = 7  # frames on either side, in which the network has a say
 # the frames that the detector takes for speech.
 _BEST = (-8, 5), (-4.8, 3)
 _VETO = (-3.2, -1.4), (-10, 0)
-_THRESHOLD = {"causal": 2.6, "offline": 2.5}
+_THRESHOLD = {"causal": 3.1, "offline": 3.0}
 # In log-odds over that threshold:
-_LATELY, _TRUST = 16, ((1.5, 4.5), (0, 2.6))  # from the best of these last frames to what it adds
-_HALF_WEIGHT = -8  # where a frame's evidence counts half; buried speech must still guide a guess
+_LATELY = 16  # frames
+_TRUST = (1.5, 3.5, 7), (0, 3.2, 4.6)  # from the best of those last frames to what it adds
+_HALF_WEIGHT = -8.5  # where a frame's evidence counts half; buried speech must still guide a guess
 _NO_SPEECH = -3  # under which a frame shows the background
 _LEARNING_RATE, _SUBTRACTED = 0.1, 0.6  # of the background
 _LEAST_RATE = 1e-4  # a lower one is not worth the work

@@ -10,10 +10,17 @@ from stages.train_talkers.settings import TrainTalkersSettings
 
 def main() -> None:
     settings = TrainTalkersSettings.load()
-    talkers = TalkerSettings(**settings.talkers.model_dump(), **settings.size.model_dump())
+    chosen = settings.talkers.model_dump(exclude={"start"}) | settings.size.model_dump()
+    task_for = partial(
+        talker_task,
+        Corpus.open(paths.CORPUS),
+        paths.EXAMPLES,
+        TalkerSettings(**chosen),
+        start=settings.talkers.start,
+    )
     seeds = settings.trainer.seeds_from(settings.seed)
     train_and_export(
-        partial(talker_task, Corpus.open(paths.CORPUS), paths.EXAMPLES, talkers),
+        task_for,
         {seed: paths.model(paths.TALKERS, seed) for seed in seeds},
         settings.trainer,
         paths.CHECKPOINTS,

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from pgcc.lab.common.settings import Count, Seed, Settings
 from pgcc.lab.training.settings import LearningRate, Trainer
 from stages.common.settings import StageSettings, key
@@ -5,6 +7,7 @@ from stages.common.settings import StageSettings, key
 
 class Talkers(Settings):
     learning_rate: LearningRate
+    start: Path | None = None
 
 
 class TalkersSize(Settings):

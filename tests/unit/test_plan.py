@@ -32,6 +32,7 @@ def changed_by(project, change):
             {"names", "scenes/new", "scenarios/new"},
         ),
         ({"evidence.start": "pgcc/weights.onnx"}, {"evidence/start"}),
+        ({"talkers.start": "pgcc/multitalker/network.onnx"}, {"talkers/start"}),
         ({"scenarios.noise.snr_db": [3]}, {"scenarios/noise"}),
         ({"scenarios.reverb.rt60_s": [0.3]}, {"scenes/reverb", "scenarios/reverb"}),
         ({"rooms.test.wall_gap_m": 0.4}, {f"scenes/{name}" for name in PROFILE}),

@@ -1,7 +1,7 @@
 """Training our network further, on the device's data mixed with the kind that it came from."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -24,7 +24,7 @@ from pgcc.lab.models.evidence.loading import load_network
 from pgcc.lab.models.evidence.task import EvidenceSettings, speech_mixers, task_on
 from pgcc.lab.selection.networks import HEARD_FILES
 from pgcc.lab.training.data import Batch, DataModule
-from pgcc.lab.training.task import Task
+from pgcc.lab.training.task import Task, continued
 from pgcc.models import runtime
 
 Source = Callable[[int, np.random.Generator], Clips]  # this many clips of one spacing
@@ -111,19 +111,14 @@ def adaptation_task(
         batches("train", training, training_rooms, recipe.steps),
         batches("validation", validation, validation_rooms, _VALIDATION_BATCHES),
     )
-    task = task_on(data, start.train(), corpus, sounds, bank_file, recipe, seed)
-    first = runtime.load(device.start).card
+    task = continued(
+        task_on(data, start.train(), corpus, sounds, bank_file, recipe, seed), device.start
+    )
+    facts = {"held_out": settings.held_out, HEARD_FILES: device.heard_sha256}
     card = replace(
         task.card,
-        corpus=f"{first.corpus}, adapted with {corpus.name}",
-        speakers=tuple(sorted({*first.speakers, *task.card.speakers})),
-        training=asdict(recipe)
-        | {"seed": seed, "held_out": settings.held_out, HEARD_FILES: device.heard_sha256}
-        | {"spacings_m": device.spacings_m},
+        corpus=f"{runtime.load(device.start).card.corpus}, adapted with {corpus.name}",
+        training=task.card.training | facts | {"spacings_m": device.spacings_m},
     )
     inputs = [file for _, files in input_files(settings) for file in files]
-    return replace(
-        task,
-        card=card,
-        sources=(*task.sources, Path(__file__).parent, device.start, *inputs),
-    )
+    return replace(task, card=card, sources=(*task.sources, Path(__file__).parent, *inputs))

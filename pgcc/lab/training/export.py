@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
+from onnx.numpy_helper import to_array
 from torch import Tensor, nn
 
+from pgcc._types import Array
 from pgcc.lab.common.storage import atomic_write
 from pgcc.lab.training.task import Signature
 from pgcc.models import runtime
@@ -43,6 +45,15 @@ def _traced(network: nn.Module, signature: Signature) -> onnx.ModelProto:
             do_constant_folding=False,  # onnxruntime does it, and the weights keep their names
         )
     return onnx.load_from_string(content.getvalue())
+
+
+def stored_weights(graph: onnx.GraphProto) -> dict[str, Array]:
+    """By their names."""
+    stored = {each.name: to_array(each) for each in graph.initializer}
+    for node in graph.node:  # tensors that are equal are stored once
+        if node.op_type == "Identity" and node.input[0] in stored:
+            stored[node.output[0]] = stored[node.input[0]]
+    return stored
 
 
 def assert_same_outputs(

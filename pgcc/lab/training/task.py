@@ -1,12 +1,13 @@
 """All that is needed to train one network with one seed, and to export it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from torch import Tensor
 
 from pgcc.lab.training.data import DataModule
 from pgcc.lab.training.module import SupervisedModule
+from pgcc.models import runtime
 from pgcc.models.card import ModelCard
 
 
@@ -28,3 +29,14 @@ class Task:
     card: ModelCard  # its `training` has every setting that the weights depend on
     signature: Signature
     sources: tuple[Path, ...]  # the data and code that the weights depend on: files or folders
+
+
+def continued(task: Task, start: Path) -> Task:
+    """Its card also tells of the model that it starts from, and of all that it has heard."""
+    earlier = runtime.load(start).card
+    card = replace(
+        task.card,
+        speakers=tuple(sorted({*task.card.speakers, *earlier.speakers})),
+        training=earlier.training | task.card.training | {"start": earlier.training},
+    )
+    return replace(task, card=card, sources=(*task.sources, start))

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from onnx.numpy_helper import to_array
 
 from pgcc._types import Array
 from pgcc.errors import InputError
@@ -13,17 +12,14 @@ from pgcc.features import cells
 from pgcc.features.spectra import levelled
 from pgcc.geometry.pair import FRAME_LENGTH, Pair
 from pgcc.lab.models.evidence.network import DILATIONS, EvidenceNet
-from pgcc.lab.training.export import assert_same_outputs
+from pgcc.lab.training.export import assert_same_outputs, stored_weights
 from pgcc.models import runtime
 
 
 def _weights(graph: onnx.GraphProto) -> dict[str, Array]:
     """By their names. In a model of 0.1.0, what `forward` first doubles or transposes is stored
     that way under a made-up name, and is found by its place in the graph."""
-    stored = {each.name: to_array(each) for each in graph.initializer}
-    for node in graph.node:  # tensors that are equal are stored once
-        if node.op_type == "Identity" and node.input[0] in stored:
-            stored[node.output[0]] = stored[node.input[0]]
+    stored = stored_weights(graph)
     if "read" in stored:
         return stored
 

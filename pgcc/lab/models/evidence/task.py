@@ -1,7 +1,7 @@
 """Training our network on speech in random rooms."""
 
 import inspect
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -23,8 +23,7 @@ from pgcc.lab.models.evidence.recipe import Recipe
 from pgcc.lab.rooms import acoustics
 from pgcc.lab.training.data import Batch, DataModule
 from pgcc.lab.training.module import SupervisedModule, seeded_network
-from pgcc.lab.training.task import Signature, Task
-from pgcc.models import runtime
+from pgcc.lab.training.task import Signature, Task, continued
 
 _CODE = (  # what a checkpoint depends on, besides `pgcc.lab.training`
     Path(__file__).parent,
@@ -68,17 +67,6 @@ def evidence_task(
         return task_on(data, network, corpus, sounds, bank_file, settings, seed)
     task = task_on(data, load_network(start).train(), corpus, sounds, bank_file, settings, seed)
     return continued(task, start)
-
-
-def continued(task: Task, start: Path) -> Task:
-    """Its card also tells of the model that it starts from, and of all that it has heard."""
-    earlier = runtime.load(start).card
-    card = replace(
-        task.card,
-        speakers=tuple(sorted({*task.card.speakers, *earlier.speakers})),
-        training=earlier.training | task.card.training | {"start": earlier.training},
-    )
-    return replace(task, card=card, sources=(*task.sources, start))
 
 
 def task_on(

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 
+from pgcc.errors import InputError
 from pgcc.evidence.votes import SECTORS
 from pgcc.lab.common import seeding
 from pgcc.lab.common.storage import open_hdf5
@@ -16,8 +18,9 @@ from pgcc.lab.models.evidence.recipe import Recipe
 from pgcc.lab.models.talkers.loss import talker_loss
 from pgcc.lab.models.talkers.network import TalkerNet
 from pgcc.lab.training.data import Batch, DataModule
+from pgcc.lab.training.export import stored_weights
 from pgcc.lab.training.module import SupervisedModule, seeded_network
-from pgcc.lab.training.task import Signature, Task
+from pgcc.lab.training.task import Signature, Task, continued
 from pgcc.multitalker.maps import SHAPES
 from pgcc.multitalker.peaks import CHANNELS, SECTOR_AZIMUTH_DEG, WEDGES
 
@@ -73,17 +76,31 @@ class _ValidationBatches:
         return _batch(self.examples, "validation", [index])
 
 
-def talker_task(corpus: Corpus, examples: Path, settings: TalkerSettings, seed: int) -> Task:
+def _loaded(path: Path) -> TalkerNet:
+    network, weights = TalkerNet(), stored_weights(onnx.load_from_string(path.read_bytes()).graph)
+    try:
+        network.load_state_dict(
+            {name: torch.tensor(weights[name]) for name in network.state_dict()}
+        )
+    except (KeyError, RuntimeError) as error:
+        raise InputError(f"{path} does not hold the network that this pgcc trains") from error
+    return network
+
+
+def talker_task(
+    corpus: Corpus, examples: Path, settings: TalkerSettings, seed: int, start: Path | None = None
+) -> Task:
+    """``start`` is a model to go on from, in place of random weights."""
     with open_hdf5(examples, KIND) as file:
         scenes = {split: len(group[LABELS]) for split, group in file.items()}
     data = DataModule(
         _TrainingBatches(examples, scenes["train"], settings, seed),
         _ValidationBatches(examples, scenes["validation"]),
     )
-    optimisation = settings.optimisation()
+    network = _loaded(start) if start else seeded_network(TalkerNet, seed)
     example = data.validation[0].inputs | {"earlier": torch.zeros(1, 2, WEDGES, CHANNELS)}
-    return Task(
-        module=SupervisedModule(seeded_network(TalkerNet, seed), talker_loss, optimisation, seed),
+    task = Task(
+        module=SupervisedModule(network, talker_loss, settings.optimisation(), seed),
         data=data,
         epochs=settings.epochs,
         card=settings.card("talkers", corpus, scenes=scenes["train"], seed=seed),
@@ -94,3 +111,4 @@ def talker_task(corpus: Corpus, examples: Path, settings: TalkerSettings, seed: 
         ),
         sources=(examples, *_CODE),
     )
+    return continued(task, start) if start else task
