@@ -17,8 +17,9 @@ paper weights: export MALLOC_MMAP_THRESHOLD_ := 1000000000
 export CORPUS BASE ESC10
 PAPER = -S profile=paper $(SET) \
 	$(if $(CORPUS),-S corpus.source=folder -S "corpus.folder='$$CORPUS'",-S corpus.source=tsp)
+NO_CNNS = -S '~networks' -S '+networks={}' -S '~profiles.paper.limits.ratio.pgcc-cnn'
 
-.PHONY: repro test test-unit lint core-check paper weights promote sounds validate compare experiments ui bench \
+.PHONY: repro test test-unit lint core-check paper weights results promote sounds validate compare experiments ui bench \
 	bench-devices bench-sounds setup
 
 repro: $(READY)
@@ -42,7 +43,14 @@ paper: $(READY)
 	dvc exp run $(PAPER)
 
 weights: $(READY)
-	dvc exp run $(PAPER) -S '~networks' -S '+networks={}' -S '~profiles.paper.limits.ratio.pgcc-cnn'
+	dvc exp run $(PAPER) $(NO_CNNS)
+
+# The training stages must run, so they get the least work that they accept.
+results: $(READY)
+	dvc exp run $(PAPER) $(NO_CNNS) -S evaluate.trained=false \
+		-S '~features.betas.b11' -S '~features.betas.b21' \
+		$(addprefix -S profiles.paper.,bank.spacings=4 bank.rooms=8 examples.train=4 examples.validation=2 \
+		$(foreach network,evidence speech talkers,$(network).epochs=1 $(network).steps=2))
 
 sounds: $(READY)
 	python -m scripts.sounds "$${ESC10:?give ESC10=<a copy of ESC-10>}" data/sounds

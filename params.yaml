@@ -112,7 +112,8 @@ trainer:
   precision: auto # 32-true; for the paper's CNN, bf16-mixed on a CPU that has it
 
 evaluate:
-  shipped: true # also score the weights that come with the package
+  trained: true # score our own networks as this run trained them
+  shipped: true # and with the weights that come with the package
   models: {} # and these .onnx files, each under a name
 
 # Every combination of a scenario's lists is one condition.

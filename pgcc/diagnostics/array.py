@@ -22,7 +22,7 @@ from pgcc.geometry.directions import Directions
 from pgcc.geometry.limits import search_limit
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import Pair
-from pgcc.geometry.pairing import Pairs, incidence
+from pgcc.geometry.pairing import Mics, Pairs, incidence
 from pgcc.geometry.shape import Shape
 from pgcc.results import Bearings
 
@@ -45,7 +45,7 @@ class ArrayDiagnostics:
     def __init__(
         self,
         directions: Directions,
-        pairs: dict[tuple[int, int], Pair],
+        pairs: dict[Mics, Pair],
         frame_length: int,
         *,
         speech: bool,

@@ -11,6 +11,7 @@ from pgcc.features.spectra import TINY, spectrum, taper
 _BAND_HZ = (300, 3500)
 _BINS = 100
 _MEMORY = 0.97
+_ROWS = 480  # of pairs and frames, whose spectra stay in the processor's cache
 # A pair's mean squared coherence, in units of what unrelated channels give.
 _UNRELATED, _RELATED, _PLAINLY_RELATED = 1.5, 1.8, 4
 
@@ -28,6 +29,9 @@ class ChannelMonitor:
         self._first, self._second = np.triu_indices(microphones, 1)
         members = np.eye(microphones)[self._first] + np.eye(microphones)[self._second]
         self._pairs_of = np.nonzero(members.T)[1].reshape(microphones, -1)
+        # From each bin's real and imaginary square to the whole, and twice the imaginary part.
+        bins = len(range(frame_length)[self._bins])
+        self._onto_parts = np.tile(np.array([[1, 0], [1, 2]], np.float32), (bins, 1))
         self._cross = FadingSum(_MEMORY)
         self._unrelated = np.zeros((1, microphones), bool)
         self.ever_related = np.zeros(microphones, bool)
@@ -53,11 +57,17 @@ class ChannelMonitor:
 
     def _coherence(self, frames: Array) -> tuple[Array, Array]:
         """``(frames, pairs)``, and the same of the imaginary part alone."""
+        step = max(_ROWS // len(self._first), 1)
+        parts = [self._coherence_of(frames[at : at + step]) for at in range(0, len(frames), step)]
+        found = np.concatenate(parts)
+        return found[..., 0], found[..., 1]
+
+    def _coherence_of(self, frames: Array) -> Array:
         count, _, length = frames.shape
-        phases = spectrum(frames * taper(length, 1))[..., self._bins]
-        phases /= np.abs(phases) + TINY
-        cross = np.ascontiguousarray(phases[:, self._first] * phases[:, self._second].conj())
+        bins = spectrum(frames * taper(length, 1))[..., self._bins]
+        phases = bins * (1 / (np.abs(bins) + TINY))
+        cross = phases.take(self._first, axis=1) * phases.conj().take(self._second, axis=1)
         sums, chance = self._cross.push(cross.view(np.float32).reshape(count, -1))
-        sums = sums.reshape(count, len(self._first), -1)
-        imaginary, unit = sums[..., 1::2], chance[:, None] ** 2 * phases.shape[-1]
-        return np.vecdot(sums, sums) / unit, 2 * np.vecdot(imaginary, imaginary) / unit
+        squares = np.square(sums, out=sums).reshape(count, len(self._first), -1)
+        unit = chance[:, None, None] ** 2 * bins.shape[-1]
+        return np.asarray(squares @ self._onto_parts / unit)

@@ -4,6 +4,7 @@ import numpy as np
 
 from pgcc._types import Array
 from pgcc.evidence.pair_set import PairSetEvidence
+from pgcc.evidence.scorer import peak_height
 from pgcc.features.fading import FadingSum
 
 _PLAINLY_PRESENT = 4  # log-odds
@@ -20,7 +21,7 @@ class Deafness:
     def check(self, evidence: PairSetEvidence, members: Array) -> tuple[Array, Array]:
         """The ``(frames, microphones)`` that have lately missed the speech, and the frames that
         have clear speech. ``members`` is ``(pairs, microphones)``."""
-        heights = np.stack([each.max(axis=1) - each.mean(axis=1) for each in evidence.to_add], 1)
+        heights = np.stack(list(map(peak_height, evidence.to_add)), axis=1)
         listened = np.isfinite(evidence.presences)
         best = (heights * listened).max(axis=1, keepdims=True)
         present = np.any(evidence.presences > _PLAINLY_PRESENT, axis=1, keepdims=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pgcc._types import Array
+from pgcc.evidence.scorer import peak_height
 from pgcc.features.fading import FadingSum
 from pgcc.geometry.directions import Directions
 from pgcc.geometry.limits import PLAINLY_STRETCHED
@@ -66,7 +67,7 @@ class GeometryMonitor:
         sums, _ = self._sums.push(np.concatenate(scores, axis=1))
         by_pair = np.split(sums, np.cumsum([len(lags) for lags in self._lags])[:-1], axis=1)
         delays = np.stack(list(map(summit, by_pair, self._lags)), axis=1)
-        heights = np.stack([each.max(axis=1) - each.mean(axis=1) for each in by_pair], axis=1)
+        heights = np.stack(list(map(peak_height, by_pair)), axis=1)
         # A peak at the end of a pair's lags is only the slope of one that lies further out.
         timed = usable & (heights > _CLEAR_PEAK) & (np.abs(delays) < self._last_lags)
         arrivals, disagreement, decided = self._arrival_times(delays, timed)

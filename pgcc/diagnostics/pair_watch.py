@@ -7,18 +7,18 @@ from pgcc.diagnostics.faults import Fault
 from pgcc.diagnostics.pair_monitor import PairMonitor
 from pgcc.evidence.scorer import Frames
 from pgcc.geometry.pair import Pair
-from pgcc.geometry.pairing import Pairs
+from pgcc.geometry.pairing import Mics, Pairs
 
 _FIRST_FRAMES, _STRIDE = 96, 4  # wiring seldom changes, so later only some frames are checked
 
 
 class PairWatch:
-    def __init__(self, pairs: dict[tuple[int, int], Pair], frame_length: int) -> None:
+    def __init__(self, pairs: dict[Mics, Pair], frame_length: int) -> None:
         self._pairs, self._frame_length, self._frames = pairs, frame_length, 0
-        self._latest: dict[tuple[int, int], int] = {}
-        self.monitors: dict[tuple[int, int], PairMonitor] = {}
+        self._latest: dict[Mics, int] = {}
+        self.monitors: dict[Mics, PairMonitor] = {}
 
-    def every_frame(self, by_pair: dict[tuple[int, int], Frames]) -> Array:
+    def every_frame(self, by_pair: dict[Mics, Frames]) -> Array:
         """The `Fault` of ``(frames, pairs)``. It also fades out the noise that wires share, which
         GCC-PHAT needs."""
         faults = []

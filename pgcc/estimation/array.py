@@ -26,7 +26,7 @@ from pgcc.geometry.directions import Directions, directions_for
 from pgcc.geometry.limits import require_within_frame, search_limit
 from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.pair import Pair
-from pgcc.geometry.pairing import Pairs, choose_pairs, incidence
+from pgcc.geometry.pairing import Mics, Pairs, choose_pairs, incidence
 from pgcc.io.framing import Framer
 from pgcc.results import Bearings
 from pgcc.tracking.motion import direction_motion
@@ -42,7 +42,7 @@ class ArrayObserver:
         self,
         method: Method,
         directions: Directions,
-        pairs: dict[tuple[int, int], Pair],
+        pairs: dict[Mics, Pair],
         diagnostics: ArrayDiagnostics,
         in_detail: bool = False,
     ) -> None:
@@ -121,7 +121,7 @@ class ArrayObserver:
 
 def free_air_pairs(
     directions: Directions, speed_of_sound: float, sample_rate: int
-) -> dict[tuple[int, int], Pair]:
+) -> dict[Mics, Pair]:
     """For each two microphones, the pair in free air that has the same longest delay."""
     mics, pairs = directions.mics, {}
     for each in mics.pairs:
@@ -131,7 +131,7 @@ def free_air_pairs(
     return pairs
 
 
-def _require_fit(method: Method, pairs: dict[tuple[int, int], Pair], microphones: int) -> None:
+def _require_fit(method: Method, pairs: dict[Mics, Pair], microphones: int) -> None:
     if method.model and not method.needs_speech:
         raise InputError(
             f"{method.model.name} gives only a delay; directions need evidence over all lags"

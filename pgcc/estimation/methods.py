@@ -12,11 +12,12 @@ from pgcc.errors import InputError
 from pgcc.estimation.probe import require_working
 from pgcc.evidence.bodies import by_the_shortest_path
 from pgcc.evidence.gcc import gcc_phat
-from pgcc.evidence.groups import GroupScorer, Mics, one_by_one, sharing_cues
+from pgcc.evidence.groups import GroupScorer, one_by_one, sharing_cues
 from pgcc.evidence.network import evidence_network, matrix_network
 from pgcc.evidence.scorer import Scorer
 from pgcc.geometry.limits import centimetre_hint
 from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE, SPEED_OF_SOUND, Pair
+from pgcc.geometry.pairing import Mics
 from pgcc.models import runtime
 from pgcc.models.runtime import Model
 from pgcc.speech.detector import SpeechDetector

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pgcc._types import Array
-from pgcc.evidence.scorer import Evidence, Frames, LagAxis, Scorer, onto_lags
+from pgcc.evidence.scorer import Evidence, Frames, LagAxis, Scorer, onto_lags, peak_height
 
 _WEIGHT = 0.5  # of GCC-PHAT's evidence
 _CLEAR_PEAK = 1  # log-likelihood; GCC-PHAT must not speak for a sound that the network passes over
@@ -19,7 +19,7 @@ def by_the_shortest_path(network: Scorer, classical: Scorer, free_air_lag: float
 
     def score(frames: Frames) -> Evidence:
         found = network.score(frames)
-        is_clear = found.to_add.max(axis=1) - found.to_add.mean(axis=1) > _CLEAR_PEAK
+        is_clear = peak_height(found.to_add) > _CLEAR_PEAK
         if not (rows := is_clear & past[found.to_add.argmax(axis=1)]).any():
             return found
         added: Array = _WEIGHT * rows[:, None] * (classical.score(frames).to_add @ onto_network)

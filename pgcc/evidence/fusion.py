@@ -9,7 +9,7 @@ from pgcc._types import Array, Context
 from pgcc.evidence.scorer import LagAxis
 from pgcc.geometry.directions import Directions
 from pgcc.geometry.pair import interpolator
-from pgcc.geometry.pairing import Pairs, incidence
+from pgcc.geometry.pairing import Mics, Pairs, incidence
 
 # The weight of each microphone past the first, however many pairs they make.
 _TEMPER = {"frame": 1.3, "causal": 1.0, "offline": 0.8}
@@ -17,7 +17,7 @@ _TALKER_DISTANCE_M = 3  # sets how far a pair's view of a near talker may differ
 _GRID_SHARE, _MOST_SHARE = 0.025, 0.06  # of the longest lag: a grid cell's width, and the blur's
 
 
-def lag_blur(directions: Directions, pair: tuple[int, int]) -> float:
+def lag_blur(directions: Directions, pair: Mics) -> float:
     """How far a talker's lag may be from that of the nearest direction on the grid."""
     middle_m = float(np.linalg.norm(directions.mics.centred_m[list(pair)].mean(axis=0)))
     share = min(math.hypot(_GRID_SHARE, middle_m / _TALKER_DISTANCE_M), _MOST_SHARE)
@@ -32,7 +32,7 @@ class PairProjection:
     its own side lobes.
     """
 
-    def __init__(self, directions: Directions, pair: tuple[int, int], axis: LagAxis) -> None:
+    def __init__(self, directions: Directions, pair: Mics, axis: LagAxis) -> None:
         (first, second), blur, scored = pair, lag_blur(directions, pair), axis.lags
         self._stride = max(int(blur / (scored[1] - scored[0])), 1)
         spare = axis.count % self._stride

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,9 +11,8 @@ from pgcc.evidence.scorer import Evidence, Frames, Scorer
 from pgcc.features import cells
 from pgcc.geometry.limits import search_limit
 from pgcc.geometry.pair import FRAME_LENGTH, Pair
+from pgcc.geometry.pairing import Mics
 from pgcc.models.runtime import Model
-
-Mics: TypeAlias = tuple[int, int]
 
 _ALIKE = 0.6  # of a group's widest spacing
 _ROWS = 144  # of pairs and frames, whose features stay in the processor's cache

@@ -9,7 +9,7 @@ from pgcc.evidence.fusion import fusion_for
 from pgcc.evidence.groups import GroupScorer
 from pgcc.evidence.scorer import Evidence, Frames, LagAxis
 from pgcc.geometry.directions import Directions
-from pgcc.geometry.pairing import Pairs
+from pgcc.geometry.pairing import Mics, Pairs
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class PairSet:
         self,
         directions: Directions,
         groups: list[GroupScorer],
-        tells_presence: frozenset[tuple[int, int]],
+        tells_presence: frozenset[Mics],
     ) -> None:
         lags = {pair: each for group in groups for pair, each in group.lags.items()}
         self._groups, self.pairs = groups, tuple(sorted(lags))
@@ -42,8 +42,8 @@ class PairSet:
         axes = tuple(LagAxis.of(lags[pair]) for pair in self.pairs)
         self.fusion = fusion_for(directions, self.pairs, axes)
 
-    def score(self, whole: Frames, by_pair: dict[tuple[int, int], Frames]) -> PairSetEvidence:
-        found: dict[tuple[int, int], Evidence] = {}
+    def score(self, whole: Frames, by_pair: dict[Mics, Frames]) -> PairSetEvidence:
+        found: dict[Mics, Evidence] = {}
         for group in self._groups:
             found |= group.score(whole, by_pair)
         evidence = [found[pair] for pair in self.pairs]

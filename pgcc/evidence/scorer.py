@@ -80,6 +80,11 @@ class Evidence:
         return _UNLEARNED_SHARE * self.alone if self.increment is None else self.increment
 
 
+def peak_height(scores: Array) -> Array:
+    """Of each row, over its mean."""
+    return np.asarray(scores.max(axis=1) - scores.mean(axis=1))
+
+
 @dataclass(frozen=True)
 class Scorer:
     """An evidence function for one pair, and the evenly spaced lags that it scores."""

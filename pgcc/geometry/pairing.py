@@ -10,7 +10,8 @@ import numpy as np
 from pgcc._types import Array
 from pgcc.geometry.mic_array import MicArray
 
-Pairs: TypeAlias = tuple[tuple[int, int], ...]
+Mics: TypeAlias = tuple[int, int]  # two, by their places in the array
+Pairs: TypeAlias = tuple[Mics, ...]
 
 _MOST_PAIRS = 9
 _WEAR = 1.4  # a pair is worth this much less for each use that its microphones already have
@@ -23,7 +24,7 @@ def incidence(pairs: Pairs, microphones: int) -> Array:
     return np.asarray(np.eye(microphones)[first] - np.eye(microphones)[second])
 
 
-def groups(pairs: Sequence[tuple[int, int]], microphones: int) -> Array:
+def groups(pairs: Sequence[Mics], microphones: int) -> Array:
     """A number for each microphone, the same for those that the pairs connect."""
     group = np.arange(microphones)
     for first, second in pairs:
@@ -35,7 +36,7 @@ def groups(pairs: Sequence[tuple[int, int]], microphones: int) -> Array:
 def choose_pairs(
     mics: MicArray,
     live: Sequence[int],
-    in_range: frozenset[tuple[int, int]],
+    in_range: frozenset[Mics],
     most: int = _MOST_PAIRS,
 ) -> Pairs:
     """The pairs of ``live`` microphones whose spacing is ``in_range``.
@@ -46,10 +47,10 @@ def choose_pairs(
     positions, count = mics.centred_m, len(mics)
     baselines = {(i, j): positions[j] - positions[i] for i, j in combinations(live, 2)}
     left = [pair for pair in baselines if pair in in_range]
-    chosen: list[tuple[int, int]] = []
+    chosen: list[Mics] = []
     uses, coverage = np.zeros(count), np.eye(3) * np.ptp(positions, axis=0).max() ** 2
 
-    def merit(pair: tuple[int, int]) -> tuple[bool, float]:
+    def merit(pair: Mics) -> tuple[bool, float]:
         new_bearing = baselines[pair] @ np.linalg.solve(coverage, baselines[pair])
         worth = new_bearing / _WEAR ** uses[list(pair)].sum()
         return group[pair[0]] != group[pair[1]], round(worth, 9)

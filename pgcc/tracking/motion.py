@@ -21,8 +21,10 @@ _WALK_DEG, _WALK_SPREAD_DEG = 1.4, 1.0
 # hindsight a walk is found from less.
 _WALKING = {"causal": (0.15, 0.004), "offline": (0.05, 0.001)}
 _STOP, _TURN = 0.01, 0.005
-_PACES_DEG, _PACE_SPREAD_DEG, _OTHER_PACE = (0.5, 1.1, 1.9, 3), 0.3, 0.04
+_PACE_SPREAD_DEG, _OTHER_PACE = 0.3, 0.04
 _SINE_PER_DEG = 0.026  # at a pair; more than a degree's, as its talkers tend to be nearer
+
+_PACES_DEG = 0.5, 1.1, 1.9, 3  # from a stroll across the room to a walk past the array
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,9 @@ _LEAST_LOG_LIKELIHOOD = -40  # keeps every product clear of float32's slow subno
 
 
 def _normalised(beliefs: Array) -> Array:
-    return np.asarray(beliefs / beliefs.sum(axis=tuple(range(1, beliefs.ndim)), keepdims=True))
+    """In place."""
+    beliefs /= beliefs.sum(axis=tuple(range(1, beliefs.ndim)), keepdims=True)
+    return beliefs
 
 
 def _mixed(changes: Array, by_gait: Array) -> Array:
@@ -36,7 +38,8 @@ class Tracker:
 
     def push(self, scores: Array, *, last: bool = False) -> Array:
         best = scores.max(axis=tuple(range(1, scores.ndim)), keepdims=True)
-        likelihoods = np.exp(np.maximum(scores - best, _LEAST_LOG_LIKELIHOOD), dtype=np.float32)
+        likelihoods = np.subtract(scores, best, dtype=np.float32)
+        np.exp(np.maximum(likelihoods, _LEAST_LOG_LIKELIHOOD, out=likelihoods), out=likelihoods)
         if self._context == "frame":
             return _normalised(likelihoods * self._prior)
         beliefs = self._forward(likelihoods)
@@ -67,14 +70,14 @@ class Tracker:
     def _smoothed(self, count: int) -> Array:
         """Take the first ``count`` held frames, with what the later ones say about them."""
         held, drift = self._beliefs[: count + _LOOK_AHEAD], self._motion.drift
-        posteriors = np.empty((count, *self._start.shape), np.float32)
+        posteriors = np.empty((count, *self._prior.shape), np.float32)
         future = np.ones_like(self._start)
         for index in reversed(range(len(held))):
             if index < count:
-                np.multiply(held[index], future, out=posteriors[index])
+                np.add.reduce(held[index] * future, out=posteriors[index])
             future *= self._likelihoods[index]
             future *= 1 / np.vdot(future, self._start)
             future = _mixed(self._changes, drift.backward(future) if drift else future)
             future += self._odds
         del self._beliefs[:count], self._likelihoods[:count]
-        return _normalised(posteriors.sum(axis=1))
+        return _normalised(posteriors)

@@ -35,7 +35,8 @@ def _others(settings: SelectModelsSettings) -> Iterator[tuple[str, TrainedNetwor
     text = "Our own network, with the weights that the package ships"
     shipped = TrainedNetwork.of("pgcc", text, [paths.SHIPPED])
     # If this run made the shipped weights, one set of rows is enough.
-    if not settings.evaluate.shipped or [*own.sha256.values()] != [*shipped.sha256.values()]:
+    repeats = settings.evaluate.shipped and [*own.sha256.values()] == [*shipped.sha256.values()]
+    if settings.evaluate.trained and not repeats:
         yield "evidence", own
     if settings.evaluate.shipped:
         yield "evaluate.shipped", shipped
@@ -68,7 +69,7 @@ def main() -> None:
             network.require_held_out(speakers)
 
     text = "The talker network trained in this run, on the shipped pair network"
-    talker_network = _trained("trained", text, paths.TALKERS, settings)
+    own = [_trained("trained", text, paths.TALKERS, settings)] if settings.evaluate.trained else []
     names = read_json(paths.PLAN / "names.json")
     for name in names["scenarios"]:
         wanted = [
@@ -78,7 +79,7 @@ def main() -> None:
         ]
         planned = read_json(paths.entry(paths.PLAN, "scenes", name))
         if planned and planned["room"] is None:  # random rooms, with several talkers
-            _write("scenarios", name, [*others.values(), talker_network])
+            _write("scenarios", name, [*others.values(), *own])
         else:
             _write("scenarios", name, [*wanted, *others.values()])
     for name in names["recordings"]:  # the paper's networks give no direction

@@ -8,6 +8,7 @@ from stages.common.settings import StageSettings, key
 
 class Evaluate(Settings):
     shipped: bool
+    trained: bool = True
     models: dict[FileName, Path] = Field(default_factory=dict)
 
 

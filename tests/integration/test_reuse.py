@@ -12,6 +12,9 @@ import pgcc
 from pgcc import InputError
 from pgcc.lab.common.storage import sha256
 from pgcc.lab.reporting import paper
+from pgcc.models import runtime
+from pgcc.multitalker.maps import SHAPES
+from pgcc.multitalker.peaks import NO_FRAMES
 from stages import params
 from stages.validate import outputs
 from tests.project import ROOT
@@ -65,9 +68,28 @@ def test_an_adapted_network_learns_a_noise_and_is_scored_only_on_what_it_has_not
     assert pgcc.estimate(planted(3), **hear).summary()["tdoa_ms"] == pytest.approx(3 / 16, abs=0.01)
 
 
+def test_the_talker_network_trains_on_from_a_model(project):
+    shutil.copy(runtime.SHIPPED_TALKERS, start := project / "last-year.onnx")
+    project.set({"talkers.start": start.name, "talkers.learning_rate": 1e-6})
+    project.call("plan", "train_talkers")
+    inputs = {name: np.ones((1, 3, *shape), np.float32) for name, shape in SHAPES.items()}
+    before, after = map(runtime.load, (start, project / "data/models/talkers/seed-0.onnx"))
+    offline = [model.run(inputs | {"earlier": NO_FRAMES})[1] for model in (before, after)]
+    np.testing.assert_allclose(*offline, atol=0.05)
+    assert set(before.card.speakers) < set(after.card.speakers)
+
+
+def test_the_shipped_networks_can_be_scored_alone(project):
+    project.set({"evaluate.trained": False, "profiles.ci.scenarios": ["noise"]})
+    project.call("plan", "select_models", "evaluate@noise", "score@desk", "report")
+    families = {row["estimator"].split("-")[0] for row in project.results()}
+    assert families & {"pgcc", "trained"} == {"pgcc"}
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
+        ({"talkers.start": "cnn.onnx"}, "talkers.start: .*only our own talker network"),
         ({"adapt.noise": "data/speech"}, "adapt.start: adapt names folders"),
         ({"adapt.start": "none.onnx"}, "adapt.start: there is no file none.onnx"),
         ({"adapt.start": "cnn.onnx"}, "only our own pair network"),
