@@ -18,7 +18,8 @@ _VETO = (-3.2, -1.4), (-10, 0)
 _THRESHOLD = {"causal": 3.1, "offline": 3.0}
 # In log-odds over that threshold:
 _LATELY = 16  # frames
-_TRUST = (1.5, 3.5, 7), (0, 3.2, 4.6)  # from the best of those last frames to what it adds
+# From the best of those last frames to what it adds. With no hindsight, faint speech needs more.
+_TRUST = {"causal": ((1.5, 3.5, 7), (0, 3.2, 4.6)), "offline": ((1.5, 3.5), (0, 3.2))}
 _HALF_WEIGHT = -8.5  # where a frame's evidence counts half; buried speech must still guide a guess
 _NO_SPEECH = -3  # under which a frame shows the background
 _LEARNING_RATE, _SUBTRACTED = 0.1, 0.6  # of the background
@@ -33,7 +34,7 @@ class SpeechGate:
 
     def __init__(self, context: Context) -> None:
         self._ahead = LOOK_AHEAD if context == "offline" else 0
-        self._threshold = _THRESHOLD[context]
+        self._threshold, self._trust = _THRESHOLD[context], _TRUST[context]
         self._held: list[Observation] = []
         self._earlier = _no_frames(_NEARBY)  # before those that are held
         self._lately = np.zeros(_LATELY)
@@ -59,7 +60,8 @@ class SpeechGate:
         is rather to cut a talker off."""
         known = np.concatenate([self._lately, log_odds])
         self._lately = known[-_LATELY:]
-        return np.asarray(np.interp(sliding_window_view(known[:-1], _LATELY).max(axis=1), *_TRUST))
+        best = sliding_window_view(known[:-1], _LATELY).max(axis=1)
+        return np.asarray(np.interp(best, *self._trust))
 
     def _networks_say(self, presence: Array, detected: Array, count: int) -> Array:
         """The network hears what the detector cannot: whether a sound has a place. It is also the

@@ -7,7 +7,7 @@ import numpy as np
 
 from pgcc._types import Array, Context
 from pgcc.evidence.scorer import LagAxis
-from pgcc.geometry.directions import Directions
+from pgcc.geometry.directions import TO_TELL_A_SPHERE, Directions
 from pgcc.geometry.pair import interpolator
 from pgcc.geometry.pairing import Mics, Pairs, incidence
 
@@ -59,6 +59,7 @@ class Fusion:
         self._matrix = np.concatenate([each.matrix for each in self.projections])
         self._members = incidence(pairs, len(directions.mics)) != 0
         self._shape = directions.prior.shape
+        self._on_sphere = np.array([bool(layer.body) for layer in directions.layers])
 
     def pooled(self, scores: list[Array]) -> list[Array]:
         return list(map(PairProjection.pooled, self.projections, scores))
@@ -69,8 +70,12 @@ class Fusion:
         share = _TEMPER[context] * (microphones - 1) / pairs
         weights = (usable * share[:, None]).astype(np.float32)
         weighted = [each * weight[:, None] for each, weight in zip(pooled, weights.T, strict=True)]
-        on_grid = np.concatenate(weighted, axis=1) @ self._matrix
-        return np.asarray(on_grid.reshape(len(usable), *self._shape))
+        on_grid: Array = np.concatenate(weighted, axis=1) @ self._matrix
+        on_grid = on_grid.reshape(len(usable), *self._shape)
+        if (too_few := microphones < TO_TELL_A_SPHERE).any() and self._on_sphere.any():
+            lowest = on_grid[too_few].min(axis=(1, 2), keepdims=True)
+            on_grid[np.ix_(too_few, self._on_sphere)] = lowest
+        return on_grid
 
 
 fusion_for = lru_cache(maxsize=8)(Fusion)

@@ -15,6 +15,7 @@ from pgcc.geometry.mic_array import MicArray
 from pgcc.geometry.vectors import unit_vectors
 
 AZIMUTH_STEP_DEG, ELEVATION_STEP_DEG = 2, 6
+TO_TELL_A_SPHERE = 4  # microphones; to fewer it is a slightly different azimuth
 _HIGHEST_DEG = 78
 _ELEVATION_SPREAD_DEG = 40  # talkers are about level with the array
 _STRETCHES = np.linspace(1, STRETCH, 8)[1:]
@@ -53,8 +54,7 @@ def _layers(mics: MicArray) -> Iterator[Layer]:
         sizes = [*_STRETCHES[1::2], *[_SHRUNK] * (kind == "solid")]
         yield from (Layer(up, size) for size in sizes for up in range(-36, 61, 12))
 
-    # Three microphones could not tell a sphere from a slightly different azimuth.
-    if mics.in_free_air and len(mics) > 3 and (sphere := mics.sphere_through()):
+    if mics.in_free_air and len(mics) >= TO_TELL_A_SPHERE and (sphere := mics.sphere_through()):
         ups = (0, 18, 30, 42) if kind == "level" else range(-24, 49, 12)
         yield from (Layer(up, body=sphere) for up in ups)
 

@@ -151,3 +151,14 @@ def test_a_stream_mends_gaps_and_hiss_as_a_file_does(method):
     streamed = in_blocks(pgcc.Stream(RATE, 0.2, method=method), audio, [1, 77, 130, 2100])
     np.testing.assert_allclose(streamed.tdoa_s, whole.tdoa_s, atol=1e-6)
     np.testing.assert_array_equal(audio, before)
+
+
+@pytest.mark.filterwarnings("ignore::pgcc.SignalWarning")
+@pytest.mark.parametrize("gain", [0, -1])
+@pytest.mark.parametrize(("azimuth_deg", "mic"), [(70, 2), (200, 1)])
+def test_three_microphones_that_are_left_of_a_square_keep_the_azimuth(azimuth_deg, mic, gain):
+    audio = in_room(np.tile(voice(), 8), SQUARE, azimuth_deg)
+    audio[len(audio) // 2 :, mic] *= gain
+    found = pgcc.locate(audio, sample_rate=RATE, mics_m=SQUARE, method="pgcc-causal")
+    later = found.azimuth_deg[-len(found) // 3 :]
+    assert np.nanmean(np.abs(later - azimuth_deg)) < 3
