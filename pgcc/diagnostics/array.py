@@ -140,13 +140,17 @@ class ArrayDiagnostics:
         monitors = self._monitors.values()
         related = any(self._channels.ever_related) or any(each.ever_related for each in monitors)
         explained = faults or too_few or warning == messages.MISFIT
-        if not explained and progress.found_nothing(related):
-            shared = any(each.shared_noise.found for each in monitors)
-            yield messages.nothing_found(
-                progress, speech=self._speech, related=related, shared_noise=shared
-            )
         if progress.active_frames:
             yield from self._one_signal(progress.last)
+        elif not explained and progress.found_nothing(related):
+            shared = any(each.shared_noise.found for each in monitors)
+            # One signal has the delays of a talker straight overhead, who has no azimuth.
+            causes = [] if shared else list(self._one_signal(progress.last))
+            yield from causes or [
+                messages.nothing_found(
+                    progress, speech=self._speech, related=related, shared_noise=shared
+                )
+            ]
 
     def _one_signal(self, last: bool) -> Iterator[str]:
         """Of all channels; or of two, if the others' echoes show that it is no talker on their

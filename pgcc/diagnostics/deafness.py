@@ -9,7 +9,7 @@ from pgcc.features.fading import FadingSum
 
 _PLAINLY_PRESENT = 4  # log-odds
 _CLEAR_PEAK = 3  # log-likelihood over the mean
-_FLAT = 0.45  # of the best pair's peak
+_FLAT = 0.55  # of the best pair's peak
 _MEMORY = 0.97
 _MOST, _LEAST_FRAMES = 0.7, 4  # of the recent frames with clear speech
 

@@ -19,7 +19,7 @@ from pgcc.results import Track
 from pgcc.tracking.motion import lag_motion
 from pgcc.tracking.readout import DelayReadout
 
-_TEMPER = 0.9  # a network learns to add up eight frames; longer runs share more mistakes
+_TEMPER = {"causal": 0.9, "offline": 0.7}  # the longer a run, the more mistakes its frames share
 _ON_AXIS = 0.3  # samples past the limit that the peak of a talker on the axis covers
 _CLEAR, _CLEAR_GAIN = 4, 2  # a log-likelihood over the mean, and the weight of what exceeds that
 
@@ -44,7 +44,7 @@ class PairObserver:
             if self._method.needs_speech:
                 self._trust_clear_peaks(scores)
             return Observation(scores, evidence.presence, faults, evidence.lag)
-        scores = _TEMPER * evidence.to_add @ self._onto_grid
+        scores = _TEMPER[self._method.context] * evidence.to_add @ self._onto_grid
         speech = self._detector.push(shared.levelled, shared.span) if self._detector else None
         wire_noise = self._diagnostics.only_wire_noise(shared)
         return Observation(scores, evidence.presence, faults, speech=speech, wire_noise=wire_noise)

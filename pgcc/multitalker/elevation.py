@@ -8,7 +8,7 @@ from pgcc.geometry.directions import AZIMUTH_STEP_DEG, Directions
 
 _MEMORY = 0.97
 # Low, since echoes from the floor and the ceiling mislead all frames alike.
-_TEMPER = {"causal": 0.05, "offline": 0.03}
+_TEMPER = {"causal": 0.06, "offline": 0.045}
 _AROUND = np.arange(-2, 3)  # steps of azimuth
 _RULED_OUT = 1e3
 

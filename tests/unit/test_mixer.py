@@ -8,6 +8,7 @@ from pgcc.lab.augmentation.library import SoundLibrary
 from pgcc.lab.augmentation.mixing import Mixer
 from pgcc.lab.augmentation.pool import SoundPool
 from pgcc.lab.augmentation.settings import Augmentation, Noise, Obstacles
+from pgcc.lab.augmentation.signals import CLIP
 from pgcc.lab.augmentation.soundscapes import Soundscape, SoundscapeMixer
 from pgcc.lab.common import seeding
 from pgcc.lab.data.talking import talking
@@ -142,7 +143,7 @@ def test_an_interferer_is_never_at_the_talkers_place(voice):
 def test_a_low_pass_empties_the_band_above_it(bursts):
     telephone = {"white_chance": 1, "low_pass_chance": 1, "low_pass_hz": ((3400, 3400),)}
     spectra = np.abs(np.fft.rfft(audio(mixed(bursts, only(microphones=telephone)))))
-    hz = np.fft.rfftfreq(8192, 1 / RATE)
+    hz = np.fft.rfftfreq(CLIP, 1 / RATE)
     assert decibels(spectra[..., hz > 3400]) < decibels(spectra[..., hz < 2000]) - 80
 
 
@@ -199,7 +200,7 @@ def test_a_recorded_sound_is_played_in_the_room():
     noise = {"ambient_chance": 1, "interferer_chance": 1, "library_chance": 1}
     noise |= {"no_talker_chance": 1, "library_speeds": (1.25,), "background_db": (-60, -60)}
     clips = mixed(SoundPool([np.float32(speech())], 4, rng, library), only(noise=noise))
-    peaks_hz = np.abs(np.fft.rfft(audio(clips)[:, 0])).argmax(axis=1) * RATE / 8192
+    peaks_hz = np.abs(np.fft.rfft(audio(clips)[:, 0])).argmax(axis=1) * RATE / CLIP
     assert peaks_hz == pytest.approx(3750, abs=10)  # its silences were cut short
 
 

@@ -10,11 +10,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pgcc._types import Array
 from pgcc.features.spectra import split_frames
 from pgcc.geometry.pair import FRAME_LENGTH
-from pgcc.lab.adaptation.device import Recording
+from pgcc.lab.adaptation.device import FRAMES, Recording
 from pgcc.lab.adaptation.pairs import pair_delays
 from pgcc.lab.augmentation.mixing import Clips
 from pgcc.lab.augmentation.settings import Labels
-from pgcc.lab.augmentation.signals import CLIP, FRAMES, frame_db, random_gain
+from pgcc.lab.augmentation.signals import frame_db, random_gain
 
 # The starting model mostly hears these clips well. Noise makes them worth learning from, and keeps
 # a few minutes of audio from being learned by heart.
@@ -52,9 +52,11 @@ def talkers_by_spacing(recordings: Iterable[Recording]) -> dict[float, list[Talk
 
 
 def _clip(talker: Talker, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Audio ``(2, CLIP)``, and each frame's speech label."""
+    """Audio ``(2, samples)``, and each frame's speech label."""
     first, shift = rng.choice(talker.starts), rng.integers(FRAME_LENGTH)
-    audio = talker.recording.recording.audio[first * FRAME_LENGTH + shift :][:CLIP]
+    audio = talker.recording.recording.audio[first * FRAME_LENGTH + shift :][
+        : FRAMES * FRAME_LENGTH
+    ]
     audio = audio[:, talker.microphones].T
     # A shifted frame lies across two labelled ones, and keeps their label if they agree.
     labels = talker.recording.frames.speech[first : first + FRAMES + 1]

@@ -15,7 +15,6 @@ from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE
 from pgcc.lab.adaptation.labels import FrameLabels, frame_labels
 from pgcc.lab.adaptation.pairs import Place, microphones_only, spacings_m
 from pgcc.lab.adaptation.sources import Adapt, HoldOut, has_pairs
-from pgcc.lab.augmentation.signals import FRAMES
 from pgcc.lab.common.storage import sha256
 from pgcc.lab.data.corpus import Corpus, audio_files, read_audio, read_mono
 from pgcc.lab.scenarios import measured
@@ -23,6 +22,7 @@ from pgcc.lab.selection.networks import heard_files
 from pgcc.labelled.folder import ARRAY_FILE, played, read_folder
 from pgcc.labelled.recording import Label, LabelledRecording
 
+FRAMES = 8  # in a clip from a recording, whose labels and pauses may be short
 _SHORTEST_NOISE_S = 2
 _LONGEST_RESPONSE_S = 20
 

@@ -8,7 +8,7 @@ from pgcc.geometry.pair import FRAME_LENGTH, SAMPLE_RATE
 from pgcc.lab.augmentation.bank import TAPS
 from pgcc.lab.augmentation.settings import Range
 
-FRAMES = 8  # in a clip
+FRAMES = 18  # in a clip; over fewer, a bias that all frames share hides among their scatter
 CLIP = FRAMES * FRAME_LENGTH  # samples
 SPAN = TAPS + CLIP  # a clip, and the sound before it whose echoes reach into it
 CLIP_HZ = fft.rfftfreq(CLIP, 1 / SAMPLE_RATE).astype(np.float32)
@@ -25,7 +25,7 @@ def random_gain(decibels: Range, rng: np.random.Generator) -> np.float32:
 
 def frame_db(signal: Array) -> Array:
     """The power of each frame of one channel of a clip."""
-    return np.asarray(10 * np.log10(np.mean(signal.reshape(FRAMES, -1) ** 2, axis=1) + 1e-12))
+    return np.asarray(10 * np.log10(np.mean(signal.reshape(-1, FRAME_LENGTH) ** 2, axis=1) + 1e-12))
 
 
 def resampled(signal: Array, samples: int) -> Array:

@@ -12,7 +12,7 @@ from pgcc.geometry.pair import Pair, interpolator, lag_prior
 from pgcc.lab.augmentation.mixing import Clips
 
 _SQUARED_ERROR_WEIGHT = 6  # against the cross-entropy, which minds a near miss as much as a far one
-_INCREMENT_WEIGHT = 0.4  # against the loss of frames alone
+_TEMPER = 0.8  # about the weight that the trackers give to an increment
 _LOWEST_LOG_PROBABILITY = -40  # lower ones end in denormal numbers, which are slow on a CPU
 
 
@@ -63,12 +63,12 @@ def evidence_loss(outputs: tuple[Tensor, Tensor, Tensor], targets: Targets) -> T
     """
     alone, increment, speech = (output.float() for output in outputs)
     by_clip = (len(targets.label), -1, alone.shape[-1])
-    increment = increment.reshape(by_clip)
+    increment = _TEMPER * increment.reshape(by_clip)
     forward = delay_loss(increment.cumsum(1), targets)
     backward = delay_loss(increment.flip(1).cumsum(1), targets)
     return (
         delay_loss(alone.reshape(by_clip), targets).mean()
-        + _INCREMENT_WEIGHT * (targets.lone * (forward + backward) / 2).mean()
+        + (targets.lone * (forward + backward) / 2).mean()
         + speech_loss(speech, targets.speech)
     )
 

@@ -39,7 +39,7 @@ _MOST_TRAINING_SOUNDS, _MOST_VALIDATION_SOUNDS = 1500, 100  # they are held in m
 @dataclass(frozen=True, kw_only=True)
 class EvidenceSettings(Recipe):
     channels: int  # the network's width
-    clips: int = 24  # in a batch
+    clips: int = 12  # in a batch
     weight_decay: float = 0.03
     max_gradient_norm: float = 2
     augmentation: Augmentation = field(default_factory=Augmentation)
