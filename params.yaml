@@ -81,8 +81,10 @@ train:
 # Our own network, which trains on random rooms.
 evidence:
   learning_rate: 0.002
-  channels: 48
-  start: null # an .onnx file to go on from, whose width then counts; null starts afresh
+  channels: 48 # the width of the layers that weigh a frame's cells
+  lag_channels: 24 # and of those that read along the lags, for each pair
+  clips: 12 # in a batch
+  start: null # an .onnx file to go on from, whose widths then count; null starts afresh
 
 # The speech detector, which trains on talkers among other sounds.
 speech:

@@ -75,7 +75,8 @@ def corpus():
 
 
 def evidence(folder, seed=0, start=None, **changes):
-    settings = {"epochs": 4, "steps": 3, "learning_rate": 0.01, "channels": 8, "clips": 2} | changes
+    widths = {"channels": 8, "lag_channels": 8}
+    settings = {"epochs": 4, "steps": 3, "learning_rate": 0.01, "clips": 2} | widths | changes
     sources = corpus(), ROOT / "data/sounds", folder / "bank.h5"
     return evidence_task(*sources, EvidenceSettings(**settings), seed, start)
 

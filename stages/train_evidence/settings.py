@@ -10,6 +10,8 @@ from stages.common.settings import StageSettings, key
 class Evidence(Settings):
     learning_rate: LearningRate
     channels: int = Field(ge=8, le=512, multiple_of=8)
+    lag_channels: int = Field(ge=8, le=512, multiple_of=8)
+    clips: int = Field(ge=1, le=1024)
     start: Path | None = None
 
 

@@ -44,6 +44,7 @@ def test_a_researchers_week(unrun):
             "features.betas": {"few": [0, 0.4, 0.8, 1]},
             "networks": {"mlp": {"code": "mlp.py", "features": "few"}},
             "evidence.channels": 8,
+            "evidence.lag_channels": 8,
             "trainer.seeds": 2,
             "scenarios": scenarios,
             "profiles.ci.scenarios": list(scenarios),

@@ -33,7 +33,7 @@ def outputs(network, audio):
 @pytest.fixture
 def untrained():
     torch.manual_seed(0)
-    return EvidenceNet(16).eval()
+    return EvidenceNet(16, 8).eval()
 
 
 def test_swapping_the_channels_mirrors_our_networks_scores(untrained):

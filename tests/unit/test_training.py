@@ -102,7 +102,7 @@ def test_an_epoch_shows_each_frame_once_and_the_next_in_another_order(data):
 
 
 def test_processes_share_out_the_steps_and_take_equally_many():
-    shares = [[step for _, step in StepSampler(5, rank, processes=2)] for rank in (0, 1)]
+    shares = [[step for _, step in StepSampler(5, rank, processes=2, epoch=0)] for rank in (0, 1)]
     assert shares == [[0, 2, 4], [1, 3, 0]]
 
 
@@ -151,7 +151,7 @@ def test_a_damaged_checkpoint_is_refused_with_its_remedy(tmp_path, content):
     [
         (partial(Network, 1, 3), True, "bf16-mixed"),
         (partial(Network, 1, 3), False, "32-true"),
-        (partial(EvidenceNet, 8), True, "32-true"),
+        (partial(EvidenceNet, 8, 8), True, "32-true"),
         (nn.Flatten, True, "32-true"),
     ],
 )
@@ -173,3 +173,20 @@ def test_a_gpu_that_is_missing_is_refused(data):
         tasks.train(
             partial(tasks.regression, data), data, hardware=tasks.hardware(accelerator="cuda")
         )
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_resumed_run_and_workers_change_no_weights(data, monkeypatch, workers):
+    undisturbed = tasks.train(partial(tasks.regression, data), data / "undisturbed")
+    monkeypatch.setattr("pgcc.lab.training.data.batch_workers", lambda *_: workers)
+
+    def interrupt(module):
+        if module.current_epoch == 2:
+            raise InterruptedError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(SupervisedModule, "on_train_batch_start", lambda self, *_: interrupt(self))
+        with pytest.raises(InterruptedError):
+            tasks.train(partial(tasks.regression, data), data)
+    assert list(data.glob("checkpoints/*/latest.ckpt"))
+    assert tasks.train(partial(tasks.regression, data), data) == undisturbed

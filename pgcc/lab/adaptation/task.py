@@ -93,7 +93,8 @@ def adaptation_task(
         epochs=epochs,
         steps=-(-settings.steps // epochs),
         learning_rate=settings.learning_rate,
-        channels=start.embed.out_channels,
+        channels=start.channels,
+        lag_channels=start.lag_channels,
     )
     own = [measured_rooms(device.training.places)]
     if device.training.noises:

@@ -10,8 +10,11 @@ from typing import Any, NamedTuple, Protocol
 
 import pytorch_lightning as pl
 import torch
+from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torch.utils.data import DataLoader, Sampler
+
+from pgcc.lab.training.hardware import batch_workers
 
 
 class Batch(NamedTuple):
@@ -46,22 +49,15 @@ class StepSampler(Sampler[tuple[int, int]]):
     steps do not divide evenly, the first ones are taken twice.
     """
 
-    def __init__(self, steps: int, rank: int, processes: int) -> None:
+    def __init__(self, steps: int, rank: int, processes: int, epoch: int) -> None:
         padded = math.ceil(steps / processes) * processes
-        self._steps = [step % steps for step in range(rank, padded, processes)]
-        self._epoch = 0
-
-    def set_epoch(self, epoch: int) -> None:
-        """Lightning calls this before each epoch."""
-        self._epoch = epoch
+        self._steps = [(epoch, step % steps) for step in range(rank, padded, processes)]
 
     def __len__(self) -> int:
         return len(self._steps)
 
     def __iter__(self) -> Iterator[tuple[int, int]]:
-        # A generator, since Lightning may ask for the iterator before it sets the epoch.
-        for step in self._steps:
-            yield self._epoch, step
+        return iter(self._steps)
 
 
 class DataModule(pl.LightningDataModule):
@@ -72,15 +68,31 @@ class DataModule(pl.LightningDataModule):
         self.training, self.validation = training, validation
 
     def train_dataloader(self) -> DataLoader[Batch]:
-        assert self.trainer is not None
-        sampler = StepSampler(len(self.training), self.trainer.global_rank, self.trainer.world_size)
-        return _loader(self.training, sampler)
+        """Of the current epoch. Workers fetch ahead, before Lightning would tell a sampler which
+        epoch it is; so the trainer asks for a new loader in each."""
+        trainer = self.trainer
+        assert trainer is not None
+        place = trainer.global_rank, trainer.world_size, trainer.current_epoch
+        return self._loader(self.training, StepSampler(len(self.training), *place))
 
     def val_dataloader(self) -> DataLoader[Batch]:
-        return _loader(self.validation, None)
+        return self._loader(self.validation, None)
+
+    def _loader(self, batches: Any, sampler: StepSampler | None) -> DataLoader[Batch]:
+        assert self.trainer is not None
+        workers = batch_workers(self.trainer.strategy.root_device, self.trainer.num_devices)
+        return DataLoader(
+            batches,
+            batch_size=None,
+            sampler=sampler,
+            num_workers=workers,
+            worker_init_fn=_on_one_thread,
+            pin_memory=self.trainer.strategy.root_device.type == "cuda",
+            # Without a generator of its own a loader draws from dropout's, and not at the same
+            # moment in a resumed run as in an undisturbed one.
+            generator=torch.Generator(),
+        )
 
 
-def _loader(batches: Any, sampler: StepSampler | None) -> DataLoader[Batch]:
-    # Without a generator of its own a loader draws from dropout's, and not at the same moment in
-    # a resumed run as in an undisturbed one.
-    return DataLoader(batches, batch_size=None, sampler=sampler, generator=torch.Generator())
+def _on_one_thread(_worker: int) -> None:
+    threadpool_limits(1)

@@ -82,6 +82,7 @@ def _trainer(task: Task, hardware: Hardware, callbacks: list[pl.Callback]) -> pl
             plugins=[LightningEnvironment(), AtomicCheckpointIO()],
             deterministic=None if hardware.accelerator == "cpu" else "warn",
             use_distributed_sampler=False,  # the DataModule shares out the steps
+            reload_dataloaders_every_n_epochs=1,
             num_sanity_val_steps=0,
             logger=False,
             enable_progress_bar=False,

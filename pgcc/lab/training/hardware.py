@@ -4,9 +4,12 @@ import os
 from functools import cache
 
 import torch
+from joblib import cpu_count
 from torch import nn
 
 from pgcc.lab.training.settings import Hardware
+
+_MOST_WORKERS = 16
 
 
 def resolved(hardware: Hardware, network: nn.Module) -> Hardware:
@@ -30,6 +33,12 @@ def resolved(hardware: Hardware, network: nn.Module) -> Hardware:
         strategy=hardware.strategy,
         precision=precision,
     )
+
+
+def batch_workers(device: torch.device, devices: int) -> int:
+    """How many processes make batches for each device. A GPU would otherwise wait for them most of
+    the time; on a CPU, the training needs the cores itself."""
+    return 0 if device.type == "cpu" else min(max(cpu_count() // devices - 1, 0), _MOST_WORKERS)
 
 
 def is_first_process() -> bool:

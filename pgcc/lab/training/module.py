@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import pytorch_lightning as pl
 import torch
@@ -15,6 +15,7 @@ from pgcc.lab.training.data import Batch
 
 TRAIN_LOSS, VALIDATION_LOSS = "train_loss", "validation_loss"
 
+N = TypeVar("N", bound=nn.Module)
 Loss = Callable[[Any, Any], Tensor]  # a network's outputs and a batch's targets to their mean loss
 
 
@@ -26,7 +27,7 @@ class Optimisation:
     max_gradient_norm: float | None = None
 
 
-def seeded_network(build: Callable[[], nn.Module], seed: int) -> nn.Module:
+def seeded_network(build: Callable[[], N], seed: int) -> N:
     """A new network whose first weights depend on the seed alone."""
     torch.manual_seed(seeding.number(seed, "weights"))
     return build()

@@ -54,7 +54,7 @@ def load_network(path: Path) -> EvidenceNet:
     inputs = cells.frame_inputs(cells.spectra(levelled(frames))) | cells.pair_inputs(Pair(0.1))
     try:
         weights = _weights(onnx.load_from_string(path.read_bytes()).graph)
-        network = EvidenceNet(len(weights["embed.bias"]))
+        network = EvidenceNet(len(weights["embed.bias"]), 2 * len(weights["enter.bias"]))
         if "overview.0.weight" not in weights:  # an older model has none; it then adds nothing
             weights |= _idle_overview(network)
         network.load_state_dict(

@@ -71,8 +71,11 @@ class EvidenceNet(nn.Module):
     # cause that is unknown. So `precision: auto` keeps this network in float32.
     learns_in_cpu_bf16 = False
 
-    def __init__(self, channels: int) -> None:
+    def __init__(self, channels: int, lag_channels: int) -> None:
+        """The widths of the layers that weigh the cells, and of those that read along the lags.
+        The latter run for each pair and lag, so they set the cost of arrays and wide pairs."""
         super().__init__()
+        self.channels, self.lag_channels = channels, lag_channels
         self.embed = nn.Conv2d(CUES, channels, 1)
         self.frequency = nn.Parameter(0.1 * torch.randn(channels, COLUMNS))
         self.column = nn.Linear(3, channels, bias=False)
@@ -80,15 +83,17 @@ class EvidenceNet(nn.Module):
         self.overview = nn.Sequential(
             nn.Linear(channels * BANDS, CONTEXT), nn.ReLU(), nn.Linear(CONTEXT, channels * BANDS)
         )
+        columns_of = torch.eye(BANDS).repeat_interleave(COLUMNS // BANDS, dim=1)  # each band
+        self.register_buffer("columns_of", columns_of, persistent=False)
         self.weigh = nn.Conv2d(channels, SHORT_HEADS * SHORT + LONG_HEADS * LONG_BINS, 1)
         self.summarise = nn.Linear(channels * BANDS, CONTEXT)
 
-        half = channels // 2
-        self.enter = MirroredConv(STEERED, channels, 1, residual=False)
+        half = lag_channels // 2
+        self.enter = MirroredConv(STEERED, lag_channels, 1, residual=False)
         self.place = nn.Sequential(nn.Linear(4, 32), nn.ReLU(), nn.Linear(32, half))
         self.condition = nn.Linear(CONTEXT, half)
         self.along = nn.ModuleList(
-            MirroredConv(channels, channels, step, residual=True) for step in DILATIONS
+            MirroredConv(lag_channels, lag_channels, step, residual=True) for step in DILATIONS
         )
         self.compare = nn.Linear(CONTEXT + half, CONTEXT)
         self.recondition = nn.Linear(CONTEXT, half)
@@ -121,8 +126,7 @@ class EvidenceNet(nn.Module):
         x = functional.relu(near(x))
         # What the whole spectrum tells each band: when a sound began, and if it is a voice.
         overview = self.overview(by_band(x)).view(-1, len(self.frequency), 1, BANDS)
-        columns_of = torch.eye(BANDS).repeat_interleave(COLUMNS // BANDS, dim=1).to(overview)
-        x = functional.relu(far(x) + laid_out(overview @ columns_of))
+        x = functional.relu(far(x) + laid_out(overview @ self.get_buffer("columns_of")))
         context = functional.relu(self.summarise(by_band(x)))
 
         weights = self.weigh(x).contiguous().sigmoid().flatten(1)

@@ -28,7 +28,7 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     x: Tensor = matrix / (matrix.square().sum().sqrt() + 1e-12)
     for _ in range(5):
         gram = x @ x.T
-        x = 3.4445 * x + (2.0315 * gram @ gram - 4.775 * gram) @ x
+        x = x.addmm(gram.addmm(gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
     return x
 
 

@@ -1,9 +1,10 @@
 """Training our network on speech in random rooms."""
 
 import inspect
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 from torch import nn
 
@@ -38,11 +39,16 @@ _MOST_TRAINING_SOUNDS, _MOST_VALIDATION_SOUNDS = 1500, 100  # they are held in m
 
 @dataclass(frozen=True, kw_only=True)
 class EvidenceSettings(Recipe):
-    channels: int  # the network's width
+    channels: int  # the widths of `EvidenceNet`
+    lag_channels: int
     clips: int = 12  # in a batch
     weight_decay: float = 0.03
     max_gradient_norm: float = 2
     augmentation: Augmentation = field(default_factory=Augmentation)
+
+    def of(self, network: EvidenceNet) -> Self:
+        """With this network's widths."""
+        return replace(self, channels=network.channels, lag_channels=network.lag_channels)
 
 
 def evidence_task(
@@ -62,11 +68,10 @@ def evidence_task(
         ),
         ValidationBatches(validation, validation_rooms, seed=seed),
     )
-    if start is None:
-        network = seeded_network(partial(EvidenceNet, settings.channels), seed)
-        return task_on(data, network, corpus, sounds, bank_file, settings, seed)
-    task = task_on(data, load_network(start).train(), corpus, sounds, bank_file, settings, seed)
-    return continued(task, start)
+    new = partial(EvidenceNet, settings.channels, settings.lag_channels)
+    network = load_network(start).train() if start else seeded_network(new, seed)
+    task = task_on(data, network, corpus, sounds, bank_file, settings.of(network), seed)
+    return continued(task, start) if start else task
 
 
 def task_on(
