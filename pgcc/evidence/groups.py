@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from pgcc._types import Array
+from pgcc.evidence.network import run_on_cells
 from pgcc.evidence.scorer import Evidence, Frames, Scorer
 from pgcc.features import cells
 from pgcc.geometry.limits import search_limit
@@ -58,8 +59,8 @@ def _group(model: Model, widest_first: tuple[tuple[Mics, Pair], ...]) -> GroupSc
     step = max(_ROWS // len(pairs), 1)
 
     def run(levelled: Array) -> list[Array]:
-        inputs = _inputs(cells.spectra(levelled[:, used]), among_used.reshape(-1, 2))
-        outputs = model.run(inputs | geometry)
+        inputs = _inputs(levelled[:, used], among_used.reshape(-1, 2))
+        outputs = run_on_cells(model, inputs | geometry)
         return [each.reshape(len(pairs), len(levelled), -1) for each in outputs]
 
     def score(whole: Frames, _: Mapping[Mics, Frames]) -> dict[Mics, Evidence]:
@@ -75,16 +76,12 @@ def _group(model: Model, widest_first: tuple[tuple[Mics, Pair], ...]) -> GroupSc
     return GroupScorer(dict(zip(members, own, strict=True)), score)
 
 
-def _inputs(spectra: Array, members: Array) -> dict[str, Array]:
-    """Of ``(frames, microphones, CELLS, COLUMNS)``: each pair's phases, and one pair's cues."""
-    size, count = np.abs(spectra), len(spectra)
-    real, imag = np.empty((2, len(members), count, *spectra.shape[2:]), np.float32)
-    for index, (first, second) in enumerate(members.tolist()):
-        both = np.s_[:, first : second + 1 : second - first]
-        real[index], imag[index], _ = cells.phases(spectra[both], size[both])
-    sums = np.ones(cells.CELLS, np.float32) @ real, np.ones(cells.CELLS, np.float32) @ imag
-    coherence = sum(np.vecdot(each, each) for each in sums)
+def _inputs(levelled: Array, members: Array) -> dict[str, Array]:
+    """Each pair's phases, and one pair's cues."""
+    (spectra, size), frames = cells.spectra(levelled), np.arange(len(levelled))
+    phases = cells.phases(spectra, members.tolist())
+    sums = np.ones(cells.WINDOWS, np.float32) @ phases["short"]
+    coherence = np.vecdot(sums, sums).reshape(len(members), -1)
     lead = np.argsort(coherence, axis=0)[int(_LEAD_RANK * len(members))]
-    cues = cells.frame_inputs(spectra[np.arange(count)[:, None], members[lead]])["cues"]
-    by_row = (-1, *spectra.shape[2:])
-    return {"cues": cues, "real": real.reshape(by_row), "imag": imag.reshape(by_row)}
+    own = {name: each[lead * len(frames) + frames] for name, each in phases.items()}
+    return {"cues": cells.cues(**own, size=size[frames[:, None], members[lead]]), **phases}

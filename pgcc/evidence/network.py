@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from pgcc._types import Array
 from pgcc.evidence.gcc import gcc_phat
 from pgcc.evidence.scorer import Evidence, Frames, Scorer
 from pgcc.features import cells
@@ -16,6 +17,10 @@ from pgcc.models.runtime import Model
 _NETWORK_BATCH = 24  # frames whose features stay in the processor's cache
 
 
+def run_on_cells(model: Model, inputs: dict[str, Array]) -> list[Array]:
+    return model.run(cells.laid_out_for(model.inputs, inputs))
+
+
 @lru_cache(maxsize=32)
 def evidence_network(model: Model, pair: Pair, frame_length: int) -> Scorer:
     limit = search_limit(pair, frame_length)
@@ -23,8 +28,8 @@ def evidence_network(model: Model, pair: Pair, frame_length: int) -> Scorer:
 
     def score(frames: Frames) -> Evidence:
         starts = range(0, len(frames.raw), _NETWORK_BATCH)
-        spectra = (cells.spectra(frames.levelled[start:][:_NETWORK_BATCH]) for start in starts)
-        outputs = [model.run(cells.frame_inputs(each) | geometry) for each in spectra]
+        batches = (frames.levelled[start:][:_NETWORK_BATCH] for start in starts)
+        outputs = [run_on_cells(model, cells.frame_inputs(each) | geometry) for each in batches]
         alone, increment, speech = map(np.concatenate, zip(*outputs, strict=True))
         return Evidence(alone, speech, increment)
 

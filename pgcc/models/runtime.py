@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,10 @@ class Model:
     name: str
     card: ModelCard
     session: Any
+
+    @cached_property
+    def inputs(self) -> frozenset[str]:
+        return frozenset(each.name for each in self.session.get_inputs())
 
     def run(self, inputs: dict[str, Array]) -> list[Array]:
         return list(self.session.run(None, inputs))

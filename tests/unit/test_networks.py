@@ -65,7 +65,7 @@ def test_the_learning_rate_rises_holds_and_falls(progress, factor):
 def test_pairs_that_share_cues_get_the_scores_that_each_would_alone(untrained):
     frames = split_frames(planted(3.3)[8192:16384].astype(np.float32), 1024)
     one = as_batch(Clips(frames, np.zeros(1), np.ones(8), spacing_m=0.2)).inputs
-    other = one | {"imag": -one["imag"], "places": one["places"] / 2}
-    both = one | {name: torch.cat([one[name], other[name]]) for name in ("real", "imag", "places")}
+    other = one | {"long": -one["long"], "places": one["places"] / 2}
+    both = one | {name: torch.cat([one[name], other[name]]) for name in ("short", "long", "places")}
     apart = [torch.cat(each) for each in zip(untrained(**one), untrained(**other), strict=True)]
     torch.testing.assert_close(list(untrained(**both)), apart, atol=1e-4, rtol=0)

@@ -26,7 +26,8 @@ def export(network: nn.Module, signature: Signature, card: ModelCard, path: Path
     onnx.helper.set_model_props(graph, {METADATA_KEY: card.to_json()})
     with atomic_write(path) as partial:
         partial.write_bytes(graph.SerializeToString())
-        assert_same_outputs(runtime.load(partial), network, signature.example)
+        inputs = {name: value.numpy() for name, value in signature.example.items()}
+        assert_same_outputs(runtime.load(partial).run(inputs), network, signature.example)
 
 
 def _traced(network: nn.Module, signature: Signature) -> onnx.ModelProto:
@@ -56,13 +57,11 @@ def stored_weights(graph: onnx.GraphProto) -> dict[str, Array]:
     return stored
 
 
-def assert_same_outputs(
-    model: runtime.Model, network: nn.Module, example: dict[str, Tensor]
-) -> None:
+def assert_same_outputs(found: list[Array], network: nn.Module, example: dict[str, Tensor]) -> None:
+    """``found`` is what an exported model gave for the ``example``."""
     with torch.no_grad():
         outputs = network(*example.values())
     expected = outputs if isinstance(outputs, tuple) else (outputs,)
-    found = model.run({name: value.numpy() for name, value in example.items()})
     for exported, original in zip(found, expected, strict=True):
         scale = max(1, original.abs().max().item())
         np.testing.assert_allclose(

@@ -37,7 +37,7 @@ def as_batch(clips: Clips, stretch: float = 1, scored: float = 1) -> Batch:
     """
     stated = Pair(clips.spacing_m)
     limit = max(stretch, scored) * stated.max_lag
-    inputs = cells.frame_inputs(cells.spectra(levelled(clips.frames)))
+    inputs = cells.frame_inputs(levelled(clips.frames))
     inputs |= cells.pair_inputs(stated, limit)
     return Batch(
         {name: torch.as_tensor(value, dtype=torch.float32) for name, value in inputs.items()},

@@ -51,7 +51,7 @@ def load_network(path: Path) -> EvidenceNet:
     """Refuses a file unless the result gives its outputs."""
     model = runtime.load(path)
     frames = np.random.default_rng(0).standard_normal((2, 2, FRAME_LENGTH), np.float32)
-    inputs = cells.frame_inputs(cells.spectra(levelled(frames))) | cells.pair_inputs(Pair(0.1))
+    inputs = cells.frame_inputs(levelled(frames)) | cells.pair_inputs(Pair(0.1))
     try:
         weights = _weights(onnx.load_from_string(path.read_bytes()).graph)
         network = EvidenceNet(len(weights["embed.bias"]), 2 * len(weights["enter.bias"]))
@@ -61,7 +61,8 @@ def load_network(path: Path) -> EvidenceNet:
             {name: torch.tensor(weights[name]) for name in network.state_dict()}
         )
         example = {name: torch.tensor(value, dtype=torch.float32) for name, value in inputs.items()}
-        assert_same_outputs(model, network.eval(), example)
+        found = model.run(cells.laid_out_for(model.inputs, inputs))
+        assert_same_outputs(found, network.eval(), example)
     except (AssertionError, KeyError, RuntimeError, ValueError) as error:
         raise InputError(f"{path} does not hold the network that this pgcc trains") from error
     return network

@@ -49,10 +49,15 @@ class MirroredConv(nn.Conv2d):
         return functional.conv2d(x, weight, bias, 1, self.padding, self.dilation)
 
 
-def _steer(real: Tensor, imag: Tensor, steering: Tensor, heads: int, bins: int) -> Tensor:
-    """Weighted spectra ``(..., heads, bins x COLUMNS)`` to ``(rows, heads x BANDS, lags)``."""
-    parts = torch.cat([real, imag], dim=-1).view(-1, 2 * bins, BANDS, COLUMNS // BANDS)
-    steered = parts.permute(2, 0, 1, 3).flatten(2) @ steering
+def _by_frequency(weights: Tensor, bins: int) -> Tensor:
+    """``(..., bins, COLUMNS)`` to the order of the phases, once for a cosine and once for a sine."""
+    once = weights.reshape(-1, bins, 1, COLUMNS)
+    return torch.cat([once, once], dim=2).flatten(1, 2).transpose(1, 2)
+
+
+def _steer(weighted: Tensor, steering: Tensor, heads: int, bins: int) -> Tensor:
+    """Spectra ``(..., heads, bins x COLUMNS x 2)`` to ``(rows, heads x BANDS, lags)``."""
+    steered = weighted.reshape(-1, BANDS, 2 * bins * COLUMNS // BANDS).transpose(0, 1) @ steering
     return steered.transpose(0, 1).reshape(-1, heads * BANDS, steering.shape[-1])
 
 
@@ -64,7 +69,7 @@ class EvidenceNet(nn.Module):
     ``speech`` is the log-odds that someone is talking.
 
     Several pairs of an array can share a frame's ``cues``, and so the cells' weights. Their
-    ``real``, ``imag`` and ``places`` then follow one another, as do their outputs.
+    ``short``, ``long`` and ``places`` then follow one another, as do their outputs.
     """
 
     # Dilated, channels-last convolutions like these have failed to learn in bf16 on a CPU, for a
@@ -104,8 +109,8 @@ class EvidenceNet(nn.Module):
     def forward(
         self,
         cues: Tensor,
-        real: Tensor,
-        imag: Tensor,
+        short: Tensor,
+        long: Tensor,
         short_steering: Tensor,
         long_steering: Tensor,
         columns: Tensor,
@@ -129,24 +134,18 @@ class EvidenceNet(nn.Module):
         x = functional.relu(far(x) + laid_out(overview @ self.get_buffer("columns_of")))
         context = functional.relu(self.summarise(by_band(x)))
 
-        weights = self.weigh(x).contiguous().sigmoid().flatten(1)
-        short, long = weights.split(
-            [SHORT_HEADS * SHORT * COLUMNS, LONG_HEADS * LONG_BINS * COLUMNS], dim=1
-        )
+        weights = self.weigh(x).contiguous().sigmoid()
+        of_short, of_long = weights.split([SHORT_HEADS * SHORT, LONG_HEADS * LONG_BINS], dim=1)
         frames, lags = cues.shape[0], short_steering.shape[-1]
-        short = short.view(-1, SHORT_HEADS, WINDOWS, SHORT_BINS * COLUMNS)
-        long = long.view(-1, LONG_HEADS, LONG_BINS * COLUMNS)
-        shorts = [
-            (short * part[:, :SHORT].view(-1, frames, 1, WINDOWS, SHORT_BINS * COLUMNS)).sum(3)
-            for part in (real, imag)
-        ]
-        longs = [
-            long * part[:, SHORT:].view(-1, frames, 1, LONG_BINS * COLUMNS) for part in (real, imag)
-        ]
+        window, whole = (WINDOWS, 2 * SHORT_BINS * COLUMNS), 2 * LONG_BINS * COLUMNS
+        of_short = _by_frequency(of_short, SHORT_BINS).reshape(-1, SHORT_HEADS, *window)
+        of_long = _by_frequency(of_long, LONG_BINS).reshape(-1, LONG_HEADS, whole)
+        short = (of_short * short.view(-1, frames, 1, *window)).sum(3)
+        long = of_long * long.view(-1, frames, 1, whole)
         steered = 0.2 * torch.cat(
             [
-                _steer(shorts[0], shorts[1], short_steering, SHORT_HEADS, SHORT_BINS),
-                _steer(longs[0], longs[1], long_steering, LONG_HEADS, LONG_BINS),
+                _steer(short, short_steering, SHORT_HEADS, SHORT_BINS),
+                _steer(long, long_steering, LONG_HEADS, LONG_BINS),
             ],
             dim=1,
         )

@@ -115,8 +115,8 @@ def _signature(example: Batch) -> Signature:
         example.inputs,
         input_axes={
             "cues": {0: "frames"},
-            "real": by_row,
-            "imag": by_row,
+            "short": by_row,
+            "long": by_row,
             "short_steering": {2: "lags"},
             "long_steering": {2: "lags"},
             "places": {0: "places"},
