@@ -50,7 +50,7 @@ class MirroredConv(nn.Conv2d):
 
 
 def _by_frequency(weights: Tensor, bins: int) -> Tensor:
-    """``(..., bins, COLUMNS)`` to the order of the phases, once for a cosine and once for a sine."""
+    """``(..., bins, COLUMNS)`` to the order of the phases, and twice: for a cosine and a sine."""
     once = weights.reshape(-1, bins, 1, COLUMNS)
     return torch.cat([once, once], dim=2).flatten(1, 2).transpose(1, 2)
 
@@ -116,44 +116,46 @@ class EvidenceNet(nn.Module):
         columns: Tensor,
         places: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor]:
-        def both(half: Tensor) -> Tensor:
-            return torch.cat([half, half], dim=1)[:, :, None, None]
-
-        def laid_out(x: Tensor) -> Tensor:  # torch trains faster with the channels last
-            return x.contiguous(memory_format=torch.channels_last) if self.training else x
-
-        def by_band(x: Tensor) -> Tensor:
-            return functional.avg_pool2d(x, (1, COLUMNS // BANDS)).flatten(1)
-
-        x = self.embed(laid_out(cues[:, :, None]))
-        x = functional.relu(x + (self.frequency + self.column(columns.T).T)[:, None])
-        near, far = self.across
-        x = functional.relu(near(x))
-        # What the whole spectrum tells each band: when a sound began, and if it is a voice.
-        overview = self.overview(by_band(x)).view(-1, len(self.frequency), 1, BANDS)
-        x = functional.relu(far(x) + laid_out(overview @ self.get_buffer("columns_of")))
-        context = functional.relu(self.summarise(by_band(x)))
-
-        weights = self.weigh(x).contiguous().sigmoid()
+        weights, context = self.weighed(cues, columns)
         of_short, of_long = weights.split([SHORT_HEADS * SHORT, LONG_HEADS * LONG_BINS], dim=1)
-        frames, lags = cues.shape[0], short_steering.shape[-1]
-        window, whole = (WINDOWS, 2 * SHORT_BINS * COLUMNS), 2 * LONG_BINS * COLUMNS
+        frames, window = cues.shape[0], (WINDOWS, 2 * SHORT_BINS * COLUMNS)
+        whole = 2 * LONG_BINS * COLUMNS
         of_short = _by_frequency(of_short, SHORT_BINS).reshape(-1, SHORT_HEADS, *window)
         of_long = _by_frequency(of_long, LONG_BINS).reshape(-1, LONG_HEADS, whole)
         short = (of_short * short.view(-1, frames, 1, *window)).sum(3)
         long = of_long * long.view(-1, frames, 1, whole)
-        steered = 0.2 * torch.cat(
-            [
-                _steer(short, short_steering, SHORT_HEADS, SHORT_BINS),
-                _steer(long, long_steering, LONG_HEADS, LONG_BINS),
-            ],
-            dim=1,
-        )
+        steered = [
+            _steer(short, short_steering, SHORT_HEADS, SHORT_BINS),
+            _steer(long, long_steering, LONG_HEADS, LONG_BINS),
+        ]
+        return self.scored(0.2 * torch.cat(steered, dim=1), context, places)
 
-        place = self.place(places).view(-1, lags, self.read.shape[1]).transpose(1, 2)
+    def weighed(self, cues: Tensor, columns: Tensor) -> tuple[Tensor, Tensor]:
+        """Each head's weight on each cell, and a summary of the frame."""
+
+        def by_band(x: Tensor) -> Tensor:
+            return functional.avg_pool2d(x, (1, COLUMNS // BANDS)).flatten(1)
+
+        x = self.embed(self._laid_out(cues[:, :, None]))
+        x = functional.relu(x + (self.frequency + self.column(columns.T).T)[:, None])
+        near, far = self.across
+        x = functional.relu(near(x))
+        # What the whole spectrum tells each band: when a sound began, and if it is a voice.
+        overview = self.overview(by_band(x)).view(-1, self.channels, 1, BANDS)
+        x = functional.relu(far(x) + self._laid_out(overview @ self.get_buffer("columns_of")))
+        return self.weigh(x).contiguous().sigmoid(), functional.relu(self.summarise(by_band(x)))
+
+    def scored(
+        self, steered: Tensor, context: Tensor, places: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        def both(half: Tensor) -> Tensor:
+            return torch.cat([half, half], dim=1)[:, :, None, None]
+
+        place = self.place(places).view(-1, steered.shape[-1], self.lag_channels // 2)
+        place = place.transpose(1, 2)
         place = torch.cat([place, place.flip(-1)], dim=1)[:, None, :, None]
         known = (place + both(self.condition(context))).flatten(0, 1)
-        y = functional.relu(self.enter(laid_out(steered[:, :, None])) + laid_out(known))
+        y = functional.relu(self.enter(self._laid_out(steered[:, :, None])) + self._laid_out(known))
         context = context.repeat(place.shape[0], 1)
         first, *rest = self.along
         y = functional.relu(first(y))
@@ -164,3 +166,7 @@ class EvidenceNet(nn.Module):
             y = functional.relu(conv(y))
         scores = torch.cat([self.read] * 2, dim=1) @ y.flatten(2) + self.direct @ steered
         return scores[:, 0], scores[:, 1], self.speech(context)[:, 0]
+
+    def _laid_out(self, x: Tensor) -> Tensor:
+        """torch trains faster with the channels last."""
+        return x.contiguous(memory_format=torch.channels_last) if self.training else x
