@@ -4,6 +4,8 @@ That is one microphone on two inputs, joint stereo at a low bit rate, or an unpl
 picks up its neighbour. It may also be a talker dead ahead, with next to no echo.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from pgcc._types import Array
@@ -26,11 +28,19 @@ _MOST = 0.6  # of the telling frames
 _LEAST_FRAMES, _LEAST_LIVE_FRAMES = 2, 30
 
 
+@lru_cache(maxsize=32)
+def _by_bin(pair: Pair, frame_length: int) -> Array:
+    """For each bin: its radians a sample to the powers 0 to 2, and the scatter of sound from all
+    around."""
+    cycles = np.fft.rfftfreq(frame_length)
+    scattered = np.minimum(1 - np.sinc(2 * pair.max_lag * cycles), 1)
+    powers = [(2 * np.pi * cycles) ** power for power in range(3)]
+    return np.stack([*powers, scattered], axis=1, dtype=np.float32)
+
+
 class OneSignalTest:
     def __init__(self, pair: Pair, frame_length: int) -> None:
-        cycles = np.fft.rfftfreq(frame_length)
-        self._radians = (2 * np.pi * cycles).astype(np.float32)
-        self._scattered = np.minimum(1 - np.sinc(2 * pair.max_lag * cycles), 1).astype(np.float32)
+        self._by_bin = _by_bin(pair, frame_length)
         self._votes = FadingSum(_MEMORY)
         self._telling = self._alike = 0
         self._lowest = np.inf
@@ -71,15 +81,13 @@ class OneSignalTest:
         """The phases' scatter and delay, each as a share of its limit."""
         size = np.abs(cross)
         cubed = size * size * size
-        strong, weights = cross * cubed, cubed * size
-        total = weights.sum(axis=1) + TINY
-        mean = strong.sum(axis=1) / total
-        turn = np.where(faint, mean / (np.abs(mean) + TINY), 1)
-        strong *= turn.conj()[:, None]
+        total, first, second, scattered = ((cubed * size) @ self._by_bin + TINY).T
+        summed, sloped = ((cross * cubed) @ self._by_bin[:, :2]).T
+        turn = np.where(faint, summed / (np.abs(summed) + TINY), 1)
         # The slope of the phases: through zero, or for a leak through their mean.
-        radians = self._radians - (faint * (weights @ self._radians) / total)[:, None]
-        lag = np.vecdot(strong.imag, radians) / (np.vecdot(weights, radians**2) + TINY)
-        scatter = (total - strong.real.sum(axis=1)) / (weights @ self._scattered + TINY)
+        middle = faint * first / total
+        lag = ((sloped - middle * summed) * turn.conj()).imag / (second - middle * first + TINY)
+        scatter = (total - (summed * turn.conj()).real) / scattered
         # A delay turns the phases further with frequency, and a capacitor less.
         filtered = np.abs(turn.imag) * (lag * turn.imag * turn.real <= 0)
         delay = np.abs(lag) / (_AT_ZERO + _FILTERED * filtered)

@@ -26,8 +26,7 @@ from pgcc.results import Series
 S = TypeVar("S", bound=Series)
 S_contra = TypeVar("S_contra", bound=Series, contravariant=True)
 
-_BATCH = 128  # frames scored at a time
-_STEP = 256  # frames that go to the trackers at a time
+_STEP = 256  # frames that are analysed at a time
 _ABSENT = -10  # log-odds
 
 
@@ -90,18 +89,23 @@ class Analysis(Generic[S]):
             np.empty((0, *follower.shape), np.float32), np.empty(0), np.empty(0, int)
         )
         self._log = WarningLog()
+        self._held: list[Array] = []  # frames that wait for a step to fill
         self._frames = self._active_frames = 0
         self._flushed = False
 
     def push(self, block: Array) -> S:
-        """The frames that this block of ``(samples, channels)`` completed."""
+        """The answers that this block of ``(samples, channels)`` completed. Unless the audio is
+        live, frames wait for a whole step: short ones cost many times more for each frame."""
         if self._flushed:
             raise InputError("this stream was flushed; start a new one")
-        frames = self._framer.push(block)
+        if len(frames := self._framer.push(block)):
+            self._held.append(frames)
         self._log.extend(self._framer.warnings)
-        if not len(frames):  # most of a live stream's blocks
+        count = sum(map(len, self._held))
+        if not (ready := count if self._options.live else count - count % _STEP):
             return self._with_warnings(self._no_answers)
-        steps = range(0, len(frames), _STEP)
+        frames = self._taken(ready)
+        steps = range(0, ready, _STEP)
         parts = [self._advance(frames[start : start + _STEP], last=False) for start in steps]
         return parts[0] if len(parts) == 1 else parts[0].joined(parts)
 
@@ -110,7 +114,7 @@ class Analysis(Generic[S]):
         if self._flushed:
             return self._with_warnings(self._no_answers)
         self._flushed = True
-        return self._advance(self._framer.flush(), last=True)
+        return self._advance(np.concatenate([*self._held, self._framer.flush()]), last=True)
 
     def run(self, recording: Recording) -> Iterator[S]:
         """Push a whole recording."""
@@ -128,6 +132,12 @@ class Analysis(Generic[S]):
     def _no_answers(self) -> S:
         return self._follower.no_answers()
 
+    def _taken(self, count: int) -> Array:
+        """The first of the frames that are held."""
+        frames = self._held[0] if len(self._held) == 1 else np.concatenate(self._held)
+        self._held = [frames[count:]] if count < len(frames) else []
+        return frames[:count]
+
     def _with_warnings(self, answers: S) -> S:
         messages = self._log.messages
         return replace(answers, warnings=messages) if messages else answers
@@ -142,9 +152,8 @@ class Analysis(Generic[S]):
         return replace(seen, presence=np.where(echo, _ABSENT, seen.presence))
 
     def _advance(self, frames: Array, *, last: bool) -> S:
-        batches = [frames[start : start + _BATCH] for start in range(0, len(frames), _BATCH)]
         with one_blas_thread():
-            seen = Observation.joined([self._no_frames, *map(self._observe, batches)])
+            seen = self._observe(frames) if len(frames) else self._no_frames
             answers, count, active = self._follower.push(seen, last=last)
         self._frames += count
         self._active_frames += active

@@ -19,7 +19,8 @@ from pgcc.results import Track
 from pgcc.tracking.motion import lag_motion
 from pgcc.tracking.readout import DelayReadout
 
-_TEMPER = {"causal": 0.9, "offline": 0.7}  # the longer a run, the more mistakes its frames share
+# The longer a run, the more mistakes its frames share. GCC-PHAT's increments allow for that.
+_TEMPER, _NETWORK_OFFLINE_TEMPER = 0.9, 0.7
 _ON_AXIS = 0.3  # samples past the limit that the peak of a talker on the axis covers
 _CLEAR, _CLEAR_GAIN = 4, 2  # a log-likelihood over the mean, and the weight of what exceeds that
 
@@ -32,6 +33,8 @@ class PairObserver:
     ) -> None:
         self._method, self._scorer, self._diagnostics = method, scorer, diagnostics
         self._past_limit = np.abs(grid) > pair.max_lag + _ON_AXIS
+        network_offline = method.needs_speech and method.context == "offline"
+        self._temper = _NETWORK_OFFLINE_TEMPER if network_offline else _TEMPER
         self._detector = method.new_detector()
         self._onto_grid = onto_lags(LagAxis.of(scorer.lags), LagAxis.of(grid))
 
@@ -44,7 +47,7 @@ class PairObserver:
             if self._method.needs_speech:
                 self._trust_clear_peaks(scores)
             return Observation(scores, evidence.presence, faults, evidence.lag)
-        scores = _TEMPER[self._method.context] * evidence.to_add @ self._onto_grid
+        scores = self._temper * evidence.to_add @ self._onto_grid
         speech = self._detector.push(shared.levelled, shared.span) if self._detector else None
         wire_noise = self._diagnostics.only_wire_noise(shared)
         return Observation(scores, evidence.presence, faults, speech=speech, wire_noise=wire_noise)

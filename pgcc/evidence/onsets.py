@@ -26,6 +26,7 @@ class OnsetFocus:
         self._kept = _LEAD + _DIRECT + _BLOCK * int(longest_lag // _BLOCK + 1)
         self._overlap = self._kept + _QUIET_BLOCKS * _BLOCK
         self._window = taper(self._kept, 2 * _SLOPE / self._kept)
+        self._middle = slice(left := (frame_length - self._kept) // 2, left + self._kept)
         self._fits = self._overlap < frame_length and not frame_length % _BLOCK
         self._tail: Array | None = None
         self._level = 0.0
@@ -53,7 +54,8 @@ class OnsetFocus:
             if block:
                 start = frames[index - 1, :, -self._overlap :] if index else tail[0]
                 joined = np.concatenate([start, frames[index]], axis=1)
-                focused[index] = self._alone(joined, block * _BLOCK, frames.shape[2])
+                focused[index] = 0
+                focused[index, :, self._middle] = self._start(joined, block * _BLOCK)
                 self._fading = [float(power[index, block:][: _DIRECT // _BLOCK * 4].mean())] * 2
             elif self._fading:
                 older, newer = self._fading
@@ -61,12 +63,9 @@ class OnsetFocus:
                 self._fading = [newer, float(level[index])] if echo[index] else []
         return focused, echo
 
-    def _alone(self, audio: Array, start: int, length: int) -> Array:
-        """The start of the sound, in the middle of an empty frame."""
-        quiet = audio[:, start - _QUIET_BLOCKS * _BLOCK : start].mean(axis=1, keepdims=True)
-        piece = (audio[:, start - _LEAD :][:, : self._kept] - quiet) * self._window
-        spare = length - self._kept
-        return np.pad(piece, [(0, 0), (spare // 2, spare - spare // 2)])
+    def _start(self, audio: Array, at: int) -> Array:
+        quiet = audio[:, at - _QUIET_BLOCKS * _BLOCK : at].mean(axis=1, keepdims=True)
+        return np.asarray((audio[:, at - _LEAD :][:, : self._kept] - quiet) * self._window)
 
 
 def _block_power(audio: Array) -> Array:

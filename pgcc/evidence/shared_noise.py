@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
@@ -50,6 +50,16 @@ class _Noise(NamedTuple):
     wired: bool
 
 
+@lru_cache
+def _moments(frame_length: int) -> Array:
+    """From a cross-spectrum viewed as floats to its correlation's height, slope and bend at lag
+    zero."""
+    radians = 2 * np.pi * np.fft.rfftfreq(frame_length)
+    moments = np.zeros((2 * len(radians), 3), np.float32)
+    moments[::2, 0], moments[1::2, 1], moments[::2, 2] = 1, radians, radians**2
+    return moments
+
+
 class SharedNoise:
     """Learns the noise's spectrum from frames that hold nothing else, and from then on fades out
     the bins that do not stand over it.
@@ -59,7 +69,7 @@ class SharedNoise:
     """
 
     def __init__(self, pair: Pair, frame_length: int) -> None:
-        self._radians = (2 * np.pi * np.fft.rfftfreq(frame_length)).astype(np.float32)
+        self._moments = _moments(frame_length)
         self._ambient, self._unit = ambient_cosine(pair, frame_length), 2 / frame_length
         self._run: deque[_Frame] = deque(maxlen=_MOST_FRAMES)
         self._noise: _Noise | None = None
@@ -112,14 +122,13 @@ class SharedNoise:
 
     def _lags_near_zero(self, cross: Array) -> Array:
         """Of the frames whose correlation has a peak or a trough there; NaN for the others."""
-        height, lags = self._unit * cross.real.sum(axis=1), np.full(len(cross), np.nan)
-        if len(rows := np.flatnonzero(np.abs(height) > _SIGNIFICANT)):
-            some = cross[rows]
-            excess = height[rows] - self._unit * (np.abs(some) @ self._ambient)
-            lag = (some.imag @ self._radians) / (some.real @ self._radians**2 + TINY)
-            plain = (excess > _SIGNIFICANT) | (height[rows] < 0)
-            lags[rows] = np.where(plain & (np.abs(lag) < _NEAR_ZERO), lag, np.nan)
-        return lags
+        in_phase, slope, bend = (cross.view(np.float32) @ self._moments).T
+        height, lags = self._unit * in_phase, slope / (bend + TINY)
+        found = (np.abs(height) > _SIGNIFICANT) & (np.abs(lags) < _NEAR_ZERO)
+        if (peaks := found & (height > 0)).any():
+            ambient = self._unit * (np.abs(cross[peaks]) @ self._ambient)
+            found[peaks] = height[peaks] - ambient > _SIGNIFICANT
+        return np.where(found, lags, np.nan)
 
     def _learn(self, frame: _Frame) -> None:
         run, noise = self._run, self._noise

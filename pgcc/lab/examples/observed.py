@@ -43,7 +43,7 @@ def observed(scene: Meeting, mics: MicArray, method: Method) -> tuple[Directions
         recorders.append(_Recorder(directions, options))
         return recorders[0]
 
-    options = Options(replace(method, context="causal"))
+    options = Options(replace(method, context="causal"), live=True)
     with warnings.catch_warnings(action="ignore", category=SignalWarning):
         analysis_with(recorder, mics, SAMPLE_RATE, options, in_detail=True).push(scene.audio)
     return recorders[0].directions, Observation.joined(recorders[0].seen)
