@@ -9,7 +9,7 @@ from pathlib import Path
 
 import soundfile
 
-from benchmarks.timing import medians, recording, row, run
+from benchmarks.timing import fastest, recording, row, run
 from pgcc.estimation.methods import NAMES
 
 ESTIMATE = [Path(sys.executable).with_name("pgcc-phat"), "estimate", "--spacing", "0.2"]
@@ -34,7 +34,7 @@ def _wav(seconds: int, rate: int, lags: Sequence[int] = (3, 0)) -> Iterator[Path
 def start() -> Iterator[str]:
     with _wav(3, 48_000) as path:
         imports = [sys.executable, "-c", "import numpy, soundfile, onnxruntime"]
-        ours, theirs = medians(partial(run, [*ESTIMATE, path]), partial(run, imports), repeats=15)
+        ours, theirs = fastest(partial(run, [*ESTIMATE, path]), partial(run, imports), repeats=15)
     yield row(
         "The command on a 3 s file", ours, "importing numpy, soundfile, onnxruntime", theirs, "s"
     )

@@ -10,7 +10,7 @@ from pyroomacoustics.experimental import tdoa
 
 import pgcc
 from benchmarks.scenes import Scene, recorded, ring
-from benchmarks.timing import medians, recording, row
+from benchmarks.timing import fastest, recording, row
 from pgcc._types import Array
 from pgcc.features.spectra import split_frames
 
@@ -28,7 +28,7 @@ def _beside_tdoa(
 ) -> Iterator[str]:
     """Processor time, so that threads which only spin count too."""
     frames = split_frames(audio[:, :2], 1024)
-    *ours, theirs = medians(
+    *ours, theirs = fastest(
         *calls.values(), partial(_peer, frames), repeats=repeats, clock=time.process_time
     )
     for work, cpu_s in zip(calls, ours, strict=True):
@@ -38,7 +38,7 @@ def _beside_tdoa(
 
 
 def arrays() -> Iterator[str]:
-    for seconds, repeats in ((3, 51), (600, 3)):
+    for seconds, repeats in ((3, 51), (600, 5)):
         audio = recording(seconds, RATE)
         estimate = partial(pgcc.estimate, audio, sample_rate=RATE)
         calls: dict[str, Callable[[], object]] = {
@@ -63,13 +63,13 @@ def stream() -> Iterator[str]:
         "`TalkerStream.push`": (pgcc.TalkerStream(RATE, mics_m).push, _in_a_room(64, mics_m)),
     }
     for work, (push, audio) in cases.items():
-        seconds = [medians(partial(push, each), repeats=1) for each in np.split(audio, 1000)]
+        seconds = [fastest(partial(push, each), repeats=1) for each in np.split(audio, 1000)]
         slowest_ms = 1e3 * float(np.percentile(seconds, 99))
         yield row(f"{work}, 99th percentile", slowest_ms, "the frame", 64, "ms")
 
 
 def locate() -> Iterator[str]:
-    for microphones, (seconds, repeats) in product((6, 16), ((3, 9), (120, 3))):
+    for microphones, (seconds, repeats) in product((6, 16), ((3, 15), (120, 5))):
         mics_m = ring(microphones, _RADIUS_M)
         audio = _in_a_room(seconds, mics_m)
         calls: dict[str, Callable[[], object]] = {

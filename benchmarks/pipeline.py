@@ -11,7 +11,7 @@ import pyroomacoustics as pra
 import soundfile
 from ruamel.yaml import YAML
 
-from benchmarks.timing import medians, row, run
+from benchmarks.timing import fastest, row, run
 from pgcc.lab.data.corpus import Corpus
 from pgcc.lab.reporting import paper
 from pgcc.lab.rooms import acoustics
@@ -65,7 +65,7 @@ def simulate() -> Iterator[str]:
     for count in (2, 8):
         with tempfile.TemporaryDirectory() as folder:
             sides = (partial(side, Path(folder), count) for side in (ours, theirs))
-            fast, slow = medians(*sides, repeats=1)
+            fast, slow = fastest(*sides, repeats=1)
         yield row(
             f"Simulating the 31 conditions, {count} utterances",
             fast,
@@ -76,7 +76,7 @@ def simulate() -> Iterator[str]:
 
 
 def idle() -> Iterator[str]:
-    ours, theirs = medians(
+    ours, theirs = fastest(
         partial(run, ["dvc", "repro"]), partial(run, ["dvc", "status"]), repeats=5
     )
     yield row("`dvc repro` with nothing changed", ours, "`dvc status`", theirs, "s")

@@ -19,16 +19,16 @@ def row(work: str, ours: float, baseline: str, theirs: float, unit: str) -> str:
     )
 
 
-def medians(
+def fastest(
     *calls: Callable[[], object], repeats: int, clock: Callable[[], float] = time.perf_counter
 ) -> list[float]:
-    """Each call's median seconds. The calls take turns, so that a busy spell hits all alike."""
+    """Each call's lowest seconds. The calls take turns, so that a busy spell hits all alike."""
     seconds = np.empty((repeats, len(calls)))
     for repeat, index in np.ndindex(seconds.shape):
         started = clock()
         calls[index]()
         seconds[repeat, index] = clock() - started
-    return list(np.median(seconds, axis=0))
+    return list(seconds.min(axis=0))
 
 
 # A child inherits its parent's peak memory, so a small process has to start the command.

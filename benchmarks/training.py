@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, TensorDataset
 
-from benchmarks.timing import medians, row
+from benchmarks.timing import fastest, row
 from pgcc.lab.models.paper.cnn import Network
 from pgcc.lab.models.paper.data import Frames
 from pgcc.lab.models.paper.task import RegressionSettings, regression_task
@@ -59,7 +59,7 @@ def epoch() -> Iterator[str]:
         hardware = resolved(settings.trainer, task.module.network)
         frames = Frames.read(features, "train")
         with tempfile.TemporaryDirectory() as folder:
-            ours, theirs = medians(
+            ours, theirs = fastest(
                 partial(fit, task, hardware, Checkpoints(Path(folder), task, hardware)),
                 partial(_plain_epoch, frames, one_epoch.batch_size),
                 repeats=1,

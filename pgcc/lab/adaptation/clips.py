@@ -54,10 +54,9 @@ def talkers_by_spacing(recordings: Iterable[Recording]) -> dict[float, list[Talk
 def _clip(talker: Talker, rng: np.random.Generator) -> tuple[Array, Array]:
     """Audio ``(2, samples)``, and each frame's speech label."""
     first, shift = rng.choice(talker.starts), rng.integers(FRAME_LENGTH)
-    audio = talker.recording.recording.audio[first * FRAME_LENGTH + shift :][
-        : FRAMES * FRAME_LENGTH
-    ]
-    audio = audio[:, talker.microphones].T
+    start = first * FRAME_LENGTH + shift
+    end = start + FRAMES * FRAME_LENGTH
+    audio = talker.recording.recording.audio[start:end, talker.microphones].T
     # A shifted frame lies across two labelled ones, and keeps their label if they agree.
     labels = talker.recording.frames.speech[first : first + FRAMES + 1]
     speech = np.where(labels[:-1] == labels[1:], labels[1:], np.nan)

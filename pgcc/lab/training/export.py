@@ -1,7 +1,9 @@
-"""A trained network to an ONNX file that describes itself."""
+"""A trained network to an ONNX file that describes itself, and its weights back."""
 
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ from onnx.numpy_helper import to_array
 from torch import Tensor, nn
 
 from pgcc._types import Array
+from pgcc.errors import InputError
 from pgcc.lab.common.storage import atomic_write
 from pgcc.lab.training.task import Signature
 from pgcc.models import runtime
@@ -55,6 +58,19 @@ def stored_weights(graph: onnx.GraphProto) -> dict[str, Array]:
         if node.op_type == "Identity" and node.input[0] in stored:
             stored[node.output[0]] = stored[node.input[0]]
     return stored
+
+
+@contextmanager
+def graph_of(path: Path) -> Iterator[onnx.GraphProto]:
+    """To take weights from. If they do not fit the network, the file is refused."""
+    try:
+        yield onnx.load_from_string(path.read_bytes()).graph
+    except (AssertionError, KeyError, RuntimeError, ValueError) as error:
+        raise InputError(f"{path} does not hold the network that this pgcc trains") from error
+
+
+def set_weights(network: nn.Module, weights: dict[str, Array]) -> None:
+    network.load_state_dict({name: torch.tensor(weights[name]) for name in network.state_dict()})
 
 
 def assert_same_outputs(found: list[Array], network: nn.Module, example: dict[str, Tensor]) -> None:

@@ -7,12 +7,11 @@ import onnx
 import torch
 
 from pgcc._types import Array
-from pgcc.errors import InputError
 from pgcc.features import cells
 from pgcc.features.spectra import levelled
 from pgcc.geometry.pair import FRAME_LENGTH, Pair
 from pgcc.lab.models.evidence.network import DILATIONS, EvidenceNet
-from pgcc.lab.training.export import assert_same_outputs, stored_weights
+from pgcc.lab.training.export import assert_same_outputs, graph_of, set_weights, stored_weights
 from pgcc.models import runtime
 
 
@@ -52,17 +51,13 @@ def load_network(path: Path) -> EvidenceNet:
     model = runtime.load(path)
     frames = np.random.default_rng(0).standard_normal((2, 2, FRAME_LENGTH), np.float32)
     inputs = cells.frame_inputs(levelled(frames)) | cells.pair_inputs(Pair(0.1))
-    try:
-        weights = _weights(onnx.load_from_string(path.read_bytes()).graph)
+    with graph_of(path) as graph:
+        weights = _weights(graph)
         network = EvidenceNet(len(weights["embed.bias"]), 2 * len(weights["enter.bias"]))
         if "overview.0.weight" not in weights:  # an older model has none; it then adds nothing
             weights |= _idle_overview(network)
-        network.load_state_dict(
-            {name: torch.tensor(weights[name]) for name in network.state_dict()}
-        )
+        set_weights(network, weights)
         example = {name: torch.tensor(value, dtype=torch.float32) for name, value in inputs.items()}
         found = model.run(cells.laid_out_for(model.inputs, inputs))
         assert_same_outputs(found, network.eval(), example)
-    except (AssertionError, KeyError, RuntimeError, ValueError) as error:
-        raise InputError(f"{path} does not hold the network that this pgcc trains") from error
     return network

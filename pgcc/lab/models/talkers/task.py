@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import onnx
 import torch
 
-from pgcc.errors import InputError
 from pgcc.evidence.votes import SECTORS
 from pgcc.lab.common import seeding
 from pgcc.lab.common.storage import open_hdf5
@@ -18,7 +16,7 @@ from pgcc.lab.models.evidence.recipe import Recipe
 from pgcc.lab.models.talkers.loss import talker_loss
 from pgcc.lab.models.talkers.network import TalkerNet
 from pgcc.lab.training.data import Batch, DataModule
-from pgcc.lab.training.export import stored_weights
+from pgcc.lab.training.export import graph_of, set_weights, stored_weights
 from pgcc.lab.training.module import SupervisedModule, seeded_network
 from pgcc.lab.training.task import Signature, Task, continued
 from pgcc.multitalker.maps import SHAPES
@@ -77,13 +75,8 @@ class _ValidationBatches:
 
 
 def _loaded(path: Path) -> TalkerNet:
-    network, weights = TalkerNet(), stored_weights(onnx.load_from_string(path.read_bytes()).graph)
-    try:
-        network.load_state_dict(
-            {name: torch.tensor(weights[name]) for name in network.state_dict()}
-        )
-    except (KeyError, RuntimeError) as error:
-        raise InputError(f"{path} does not hold the network that this pgcc trains") from error
+    with graph_of(path) as graph:
+        set_weights(network := TalkerNet(), stored_weights(graph))
     return network
 
 
