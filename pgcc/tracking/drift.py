@@ -1,80 +1,61 @@
 """Moving a belief along its grid, by a short kernel for each gait.
 
-The grid is cut into blocks, so that the work is a few small matrix products.
+The grid is cut into blocks, so that the work is one small matrix product a gait.
 """
 
-from typing import Protocol
+from collections.abc import Callable
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from pgcc._types import Array
 
-_BLOCK = 30  # points
+_BLOCK = 20  # points
 
 
-class Drift(Protocol):
-    """Takes ``(gaits, *grid)`` one frame on, or by the transpose one frame back."""
+class Drift:
+    """Along the grid's last axis, and between its ``layers`` by that symmetric matrix.
 
-    def forward(self, belief: Array) -> Array: ...
+    What drifts past an end is lost, unless the axis is ``circular``.
+    """
 
-    def backward(self, future: Array) -> Array: ...
-
-
-def _bands(kernels: list[Array], block: int) -> tuple[Array, Array, int]:
-    """Forward and backward ``(gaits, block + 2 reach, block)``, which take a block and the points
-    on either side of it to that block; and the reach."""
-    reach = max(map(len, kernels)) // 2
-    padded = np.stack([np.pad(each, reach - len(each) // 2) for each in kernels])
-    shifts = np.stack([np.eye(block + 2 * reach, block, -step) for step in range(2 * reach + 1)])
-    forward, backward = (np.tensordot(each, shifts, 1) for each in (padded[:, ::-1], padded))
-    return forward.astype(np.float32), backward.astype(np.float32), reach
-
-
-class LineDrift:
-    """Along one axis. What drifts past an end is lost, unless the axis is ``circular``."""
-
-    def __init__(self, kernels: list[Array], points: int, *, circular: bool = False) -> None:
-        self._forward, self._backward, reach = _bands(kernels, _BLOCK)
-        around = np.add.outer(np.arange(0, points, _BLOCK), np.arange(-reach, _BLOCK + reach))
-        self._around = np.where(circular | (around // points == 0), around % points, points)
-        self._outside = np.zeros((len(kernels), 1), np.float32)
-
-    def forward(self, belief: Array) -> Array:
-        return self._moved(belief, self._forward)
-
-    def backward(self, future: Array) -> Array:
-        return self._moved(future, self._backward)
-
-    def _moved(self, rows: Array, bands: Array) -> Array:
-        blocks = np.concatenate((rows, self._outside), axis=1).take(self._around, axis=1)
-        moved: Array = blocks @ bands
-        return moved.reshape(len(rows), -1)[:, : rows.shape[1]]
-
-
-class RingDrift:
-    """Round the azimuths, and between layers by a symmetric matrix."""
-
-    def __init__(self, kernels: list[Array], azimuths: int, layers: Array) -> None:
-        self._block, self._layers = int(np.gcd(azimuths, _BLOCK)), layers
-        forward, backward, self._reach = _bands(kernels, self._block)
-        self._forward, self._backward = forward[:, None], backward[:, None]
-
-    def forward(self, belief: Array) -> Array:
-        return self._moved(belief, self._forward)
-
-    def backward(self, future: Array) -> Array:
-        return self._moved(future, self._backward)
-
-    def _moved(self, rings: Array, bands: Array) -> Array:
-        (gaits, layers, azimuths), reach, block = rings.shape, self._reach, self._block
-        padded = np.concatenate((rings[..., -reach:], rings, rings[..., :reach]), axis=2)
-        by_gait, by_layer, by_point = padded.strides
-        blocks: Array = np.ndarray(  # they overlap; `as_strided` would take as long as the product
-            (gaits, azimuths // block, layers, block + 2 * reach),
-            padded.dtype,
-            padded,
-            strides=(by_gait, block * by_point, by_layer, by_point),
+    def __init__(
+        self,
+        kernels: list[Array],
+        points: int,
+        *,
+        circular: bool = False,
+        layers: Array | None = None,
+    ) -> None:
+        self._points, self._circular, self._layers = points, circular, layers
+        self._reach = reach = max(map(len, kernels)) // 2
+        padded = np.stack([np.pad(each, reach - len(each) // 2) for each in kernels])
+        shifts = [np.eye(_BLOCK + 2 * reach, _BLOCK, -step) for step in range(2 * reach + 1)]
+        # (gaits, _BLOCK + 2 reach, _BLOCK): from a block and the points on either side of it.
+        self._forward, self._backward = (
+            np.tensordot(each, shifts, 1).astype(np.float32) for each in (padded[:, ::-1], padded)
         )
-        moved = np.empty_like(rings)
-        np.matmul(blocks, bands, out=moved.reshape(gaits, layers, -1, block).swapaxes(1, 2))
-        return np.asarray(self._layers @ moved)
+
+    def mover(self, *, backward: bool = False) -> Callable[[Array], Array]:
+        """Takes ``(gaits, size of the grid)`` one frame on, or by the transpose one frame back.
+        It runs for every frame, so it keeps its arrays: each result overwrites the last."""
+        bands, layers = self._backward if backward else self._forward, self._layers
+        points, reach, blocks = self._points, self._reach, -(-self._points // _BLOCK)
+        gaits, rows = len(bands), 1 if layers is None else len(layers)
+        padded = np.zeros((gaits, rows, blocks * _BLOCK + 2 * reach), np.float32)
+        before, own, after, _ = np.split(padded, np.cumsum([reach, points, reach]), axis=2)
+        overlapping = sliding_window_view(padded, _BLOCK + 2 * reach, axis=2)[:, :, ::_BLOCK]
+        apart = np.empty(overlapping.shape, np.float32)
+        moved = np.empty((gaits, rows * blocks, _BLOCK), np.float32)
+        by_block = apart.reshape(gaits, rows * blocks, -1)
+        by_row = moved.reshape(gaits, rows, -1)[..., :points]
+
+        def move(belief: Array) -> Array:
+            own[:] = belief.reshape(own.shape)
+            if self._circular:
+                before[:], after[:] = own[..., -reach:], own[..., :reach]
+            apart[:] = overlapping
+            np.matmul(by_block, bands, out=moved)
+            return by_row[:, 0] if layers is None else (layers @ by_row).reshape(gaits, -1)
+
+        return move

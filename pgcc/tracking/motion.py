@@ -9,7 +9,7 @@ import numpy as np
 from pgcc._types import Array, Context
 from pgcc.geometry.directions import AZIMUTH_STEP_DEG, Directions
 from pgcc.geometry.pair import Pair, lag_prior
-from pgcc.tracking.drift import Drift, LineDrift, RingDrift
+from pgcc.tracking.drift import Drift
 
 # Tuned on validation speakers and rooms. Chances and steps are for one frame.
 _JUMP = 0.002
@@ -87,7 +87,7 @@ def lag_motion(pair: Pair, limit: float, context: Context) -> tuple[Motion, Arra
     side = len(possible) // 2 + beyond
     grid = step * np.arange(-side, side + 1)
     prior = np.pad(lag_prior(possible), beyond, constant_values=_PAST_LIMIT / max(2 * beyond, 1))
-    drift = LineDrift(_kernels(step / pair.max_lag / _SINE_PER_DEG, side), len(grid))
+    drift = Drift(_kernels(step / pair.max_lag / _SINE_PER_DEG, side), len(grid))
     return _with_gaits(prior / prior.sum(), drift, context), grid
 
 
@@ -100,7 +100,7 @@ def direction_motion(directions: Directions, context: Context) -> Motion:
     moves = _bell(apart_deg, _LAYER_SHIFT_DEG)
     moves *= _SHIFT / moves.sum(axis=1).max()
     layers = np.asarray(moves + np.diag(1 - moves.sum(axis=1)), np.float32)
-    drift = RingDrift(_kernels(AZIMUTH_STEP_DEG, azimuths), azimuths, layers)
+    drift = Drift(_kernels(AZIMUTH_STEP_DEG, azimuths), azimuths, circular=True, layers=layers)
     return _with_gaits(directions.prior, drift, context)
 
 
@@ -114,5 +114,5 @@ def azimuth_motion(context: Context) -> Motion:
     changes[0, 1:], changes[1:, 0] = set_out / count, _STOP
     changes += np.diag(1 - changes.sum(axis=1))
     gaits = np.append(1 - walking, np.full(count, walking / count))
-    drift = LineDrift(kernels, 360, circular=True)
+    drift = Drift(kernels, 360, circular=True)
     return Motion(np.full(360, 1 / 360), _JUMP, drift, gaits, changes)

@@ -11,12 +11,8 @@ _LEAST_LOG_LIKELIHOOD = -40  # keeps every product clear of float32's slow subno
 
 def _normalised(beliefs: Array) -> Array:
     """In place."""
-    beliefs /= beliefs.sum(axis=tuple(range(1, beliefs.ndim)), keepdims=True)
+    beliefs /= beliefs.sum(axis=1, keepdims=True)
     return beliefs
-
-
-def _mixed(changes: Array, by_gait: Array) -> Array:
-    return np.asarray(changes.dot(by_gait.reshape(len(changes), -1)).reshape(by_gait.shape))
 
 
 class Tracker:
@@ -27,19 +23,26 @@ class Tracker:
     """
 
     def __init__(self, motion: Motion, context: Context) -> None:
-        self._motion, self._context = motion, context
-        self._prior = motion.prior.astype(np.float32)
+        self._context, self._shape = context, motion.prior.shape
+        self._prior = motion.prior.astype(np.float32).ravel()
         self._odds = np.float32(motion.jump / (1 - motion.jump))
         self._changes = motion.changes.astype(np.float32)
-        self._start = np.multiply.outer(motion.gaits, motion.prior).astype(np.float32)
-        self._belief = self._start  # (gaits, *grid)
+        self._on, self._back = (
+            motion.drift.mover(backward=backward) if motion.drift else np.asarray
+            for backward in (False, True)
+        )
+        self._start = np.outer(motion.gaits, motion.prior).astype(np.float32)
+        self._belief = self._start  # (gaits, size of the grid)
         self._likelihoods: list[Array] = []
         self._beliefs: list[Array] = []
 
     def push(self, scores: Array, *, last: bool = False) -> Array:
-        best = scores.max(axis=tuple(range(1, scores.ndim)), keepdims=True)
-        likelihoods = np.subtract(scores, best, dtype=np.float32)
+        scores = scores.reshape(len(scores), self._prior.size)
+        likelihoods = np.subtract(scores, scores.max(axis=1, keepdims=True), dtype=np.float32)
         np.exp(np.maximum(likelihoods, _LEAST_LOG_LIKELIHOOD, out=likelihoods), out=likelihoods)
+        return self._posteriors(likelihoods, last).reshape(-1, *self._shape)
+
+    def _posteriors(self, likelihoods: Array, last: bool) -> Array:
         if self._context == "frame":
             return _normalised(likelihoods * self._prior)
         beliefs = self._forward(likelihoods)
@@ -56,12 +59,10 @@ class Tracker:
 
     def _forward(self, likelihoods: Array) -> Array:
         beliefs, belief = np.empty((len(likelihoods), *self._start.shape), np.float32), self._belief
-        drift, arrivals, changes = self._motion.drift, self._odds * self._start, self._changes.T
+        arrivals, changes = self._odds * self._start, np.ascontiguousarray(self._changes.T)
         ones = np.ones_like(belief)
-        for index, likelihood in enumerate(likelihoods):
-            belief = _mixed(changes, belief)
-            belief = drift.forward(belief) if drift else belief
-            belief = np.add(belief, arrivals, out=beliefs[index])
+        for likelihood, place in zip(likelihoods, beliefs, strict=True):
+            belief = np.add(self._on(changes.dot(belief)), arrivals, out=place)
             belief *= likelihood
             belief *= 1 / np.vdot(belief, ones)  # far quicker than `sum`
         self._belief = belief.copy()
@@ -69,15 +70,14 @@ class Tracker:
 
     def _smoothed(self, count: int) -> Array:
         """Take the first ``count`` held frames, with what the later ones say about them."""
-        held, drift = self._beliefs[: count + _LOOK_AHEAD], self._motion.drift
-        posteriors = np.empty((count, *self._prior.shape), np.float32)
-        future = np.ones_like(self._start)
+        held = self._beliefs[: count + _LOOK_AHEAD]
+        posteriors = np.empty((count, self._prior.size), np.float32)
+        future, any_gait = np.ones_like(self._start), np.ones(len(self._start), np.float32)
         for index in reversed(range(len(held))):
             if index < count:
-                np.add.reduce(held[index] * future, out=posteriors[index])
+                any_gait.dot(held[index] * future, out=posteriors[index])
             future *= self._likelihoods[index]
-            future *= 1 / np.vdot(future, self._start)
-            future = _mixed(self._changes, drift.backward(future) if drift else future)
+            future = (self._changes / np.vdot(future, self._start)) @ self._back(future)
             future += self._odds
         del self._beliefs[:count], self._likelihoods[:count]
         return _normalised(posteriors)

@@ -3,14 +3,14 @@ from itertools import product
 import numpy as np
 import pytest
 
-from pgcc.tracking.drift import LineDrift, RingDrift
+from pgcc.tracking.drift import Drift
 from pgcc.tracking.motion import Motion
 from pgcc.tracking.posterior import consensus, location
 from pgcc.tracking.tracker import Tracker
 
 KERNELS = [np.array([0.1, 0.8, 0.1], "f4"), np.array([0, 0.3, 0.7], "f4")]
 GAITS, CHANGES = np.array([0.7, 0.3]), np.array([[0.9, 0.1], [0.4, 0.6]])
-MOTION = Motion(np.array([0.2, 0.5, 0.3]), 0.1, LineDrift(KERNELS, 3), GAITS, CHANGES)
+MOTION = Motion(np.array([0.2, 0.5, 0.3]), 0.1, Drift(KERNELS, 3), GAITS, CHANGES)
 
 
 def test_filter_and_smoother_equal_a_sum_over_all_paths():
@@ -30,11 +30,13 @@ def test_filter_and_smoother_equal_a_sum_over_all_paths():
 
 
 def test_a_ring_drifts_across_north_and_backward_is_the_transpose():
-    drift, rng = RingDrift(KERNELS, 8, np.eye(1)), np.random.default_rng(0)
-    moved = drift.forward(np.tile(np.eye(8)[7], (2, 1, 1)))
-    np.testing.assert_allclose(moved[1, 0], [0.7, 0, 0, 0, 0, 0, 0, 0.3], atol=1e-6)
-    one, other = rng.random((2, 2, 1, 8))
-    assert np.vdot(drift.forward(one), other) == pytest.approx(np.vdot(one, drift.backward(other)))
+    layers, rng = np.array([[0.9, 0.1], [0.1, 0.9]], "f4"), np.random.default_rng(0)
+    drift = Drift(KERNELS, 8, circular=True, layers=layers)
+    forward, backward = drift.mover(), drift.mover(backward=True)
+    walked = forward(np.tile(np.eye(16)[7], (2, 1)))[1].reshape(2, 8)
+    np.testing.assert_allclose(walked, np.outer(layers[0], [0.7, 0, 0, 0, 0, 0, 0, 0.3]), atol=1e-6)
+    one, other = rng.random((2, 2, 16))
+    assert np.vdot(forward(one), other) == pytest.approx(np.vdot(one, backward(other)))
 
 
 def test_offline_chunks_are_bounded_and_do_not_depend_on_the_pushes():
@@ -65,5 +67,5 @@ def test_a_line_of_several_blocks_drifts_as_by_a_convolution(circular):
     wanted = [
         np.convolve(row, kernel, "valid") for row, kernel in zip(padded, KERNELS, strict=True)
     ]
-    moved = LineDrift(KERNELS, 77, circular=circular).forward(belief)
+    moved = Drift(KERNELS, 77, circular=circular).mover()(belief)
     np.testing.assert_allclose(moved, wanted, atol=1e-6)
