@@ -117,7 +117,7 @@ class EvidenceNet(nn.Module):
         places: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor]:
         weights, context = self.weighed(cues, columns)
-        of_short, of_long = weights.split([SHORT_HEADS * SHORT, LONG_HEADS * LONG_BINS], dim=1)
+        of_short, of_long = torch.split(weights, [SHORT_HEADS * SHORT, LONG_HEADS * LONG_BINS], 1)
         frames, window = cues.shape[0], (WINDOWS, 2 * SHORT_BINS * COLUMNS)
         whole = 2 * LONG_BINS * COLUMNS
         of_short = _by_frequency(of_short, SHORT_BINS).reshape(-1, SHORT_HEADS, *window)
