@@ -13,6 +13,7 @@ import numpy as np
 from pgcc._types import Array
 from pgcc.diagnostics.faults import Progress
 from pgcc.errors import InputError, WarningLog
+from pgcc.estimation.memory import keep_freed_memory
 from pgcc.estimation.methods import Method
 from pgcc.estimation.observation import Observation
 from pgcc.estimation.threads import one_blas_thread
@@ -92,7 +93,9 @@ class Analysis(Generic[S]):
         self._held: list[Array] = []  # frames that wait for a step to fill
         self._frames = self._active_frames = 0
         self._flushed = False
+        keep_freed_memory()
 
+    @one_blas_thread()
     def push(self, block: Array) -> S:
         """The answers that this block of ``(samples, channels)`` completed. Unless the audio is
         live, frames wait for a whole step: short ones cost many times more for each frame."""
@@ -109,6 +112,7 @@ class Analysis(Generic[S]):
         parts = [self._advance(frames[start : start + _STEP], last=False) for start in steps]
         return parts[0] if len(parts) == 1 else parts[0].joined(parts)
 
+    @one_blas_thread()
     def flush(self) -> S:
         """End the stream, and return the frames that were still held back."""
         if self._flushed:
@@ -152,9 +156,8 @@ class Analysis(Generic[S]):
         return replace(seen, presence=np.where(echo, _ABSENT, seen.presence))
 
     def _advance(self, frames: Array, *, last: bool) -> S:
-        with one_blas_thread():
-            seen = self._observe(frames) if len(frames) else self._no_frames
-            answers, count, active = self._follower.push(seen, last=last)
+        seen = self._observe(frames) if len(frames) else self._no_frames
+        answers, count, active = self._follower.push(seen, last=last)
         self._frames += count
         self._active_frames += active
         if self._frames:

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import onnx
 import pytest
+import soxr
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import pgcc
@@ -10,6 +11,7 @@ from benchmarks.scenes import ring
 from pgcc.estimation.methods import Method
 from pgcc.evidence.gcc import gcc_phat
 from pgcc.geometry.vectors import wrapped
+from pgcc.io.band import BandMeter
 from pgcc.models import runtime
 from tests.signals import METHODS, RATE, from_direction, in_blocks, in_room, speech
 
@@ -73,7 +75,7 @@ def test_a_fault_that_begins_late_is_found_alike_in_a_file_and_a_stream():
     np.testing.assert_allclose(live.azimuth_deg, whole.azimuth_deg, atol=0.01)
 
 
-def test_blas_has_one_thread_during_a_call_and_its_own_afterwards():
+def test_blas_has_one_thread_during_a_call_and_its_own_afterwards(monkeypatch):
     def threads():
         return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
 
@@ -82,8 +84,10 @@ def test_blas_has_one_thread_during_a_call_and_its_own_afterwards():
         return gcc_phat(pair, frame_length)
 
     during = []
+    monkeypatch.setattr(BandMeter, "add", lambda *_: during.append(min(threads())))  # the input
     with threadpool_limits(2):
-        locate(from_direction(SQUARE, 0), SQUARE, method=Method(evidence))
+        audio = soxr.resample(from_direction(SQUARE, 0), RATE, 48_000)
+        pgcc.locate(audio, sample_rate=48_000, mics_m=SQUARE, method=Method(evidence))
         assert (set(during), threads()) == ({1}, {2})
 
 
