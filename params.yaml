@@ -82,7 +82,7 @@ train:
 evidence:
   learning_rate: 0.002
   channels: 48 # the width of the layers that weigh a frame's cells
-  lag_channels: 24 # and of those that read along the lags, for each pair
+  lag_channels: 48 # and of those that read along the lags, for each pair
   clips: 12 # in a batch
   start: null # an .onnx file to go on from, whose widths then count; null starts afresh
 

@@ -10,7 +10,7 @@ cp -r pgcc pyproject.toml README.md LICENSE "$work/source"
 cd "$work"
 python -m venv core
 core/bin/pip wheel --quiet --no-deps ./source
-core/bin/pip install --quiet -c "$root/constraints.txt" pgcc-*.whl
+core/bin/pip install --quiet pgcc-*.whl  # as users do: the newest versions that it allows
 rm -r source
 
 if core/bin/pip freeze | grep -iE '^(torch|dvc|mlflow|scipy|pandas)'; then

@@ -39,7 +39,7 @@ def by_ffmpeg(path, audio, codec, rate=RATE, *, video_s=0, options=None, gap=(0,
         stream = container.add_stream(codec, rate=rate, layout=layout)
         stream.metadata.update(tags or {})
         if codec != "flac":
-            stream.bit_rate = 64_000 * audio.shape[1]
+            stream.codec_context.bit_rate = 64_000 * audio.shape[1]
         frame = av.AudioFrame.from_ndarray(as_int16(audio).reshape(1, -1), "s16", layout)
         frame.sample_rate, frame.pts = rate, 0
         for packet in [*stream.encode(frame), *stream.encode(None)]:

@@ -73,9 +73,7 @@ def _opened(file: io.RawIOBase, name: str) -> InputContainer:
     if not file.seekable():
         options["analyzeduration"] = "100000"  # microseconds; a live stream must start at once
     try:
-        container = av.open(
-            file, "r", container_options=options, io_open=refuse, metadata_errors="replace"
-        )
+        container = av.open(file, "r", container_options=options, io_open=refuse)
     except _FAILURES as error:
         not_allowed = error.errno == errno.EINVAL
         cause = "its format is not one that pgcc reads" if not_allowed else str(error.strerror)

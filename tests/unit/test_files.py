@@ -284,3 +284,11 @@ def test_a_wav_needs_none_of_the_slow_imports(stored):
     path = stored(wav_header(len(DATA)) + DATA)
     lines = subprocess.check_output([sys.executable, "-c", script, path], text=True).splitlines()
     assert (len(lines), lines[-1]) == (3, "set()")
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.mka", "flac"), ("a.mkv", "libopus")])
+def test_tags_that_are_not_utf_8_are_no_matter(tmp_path, stored, name, codec):
+    path = by_ffmpeg(tmp_path / name, planted(4), codec, tags={"title": "Caf? talk"})
+    latin = path.read_bytes().replace(b"Caf?", "Café".encode("latin-1"))
+    assert latin != path.read_bytes()
+    np.testing.assert_array_equal(read_whole(stored(latin))[0], read_whole(path)[0])
