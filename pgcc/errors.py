@@ -5,6 +5,8 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+_NOT_THE_USERS = ("pgcc", "contextlib")  # packages; the second is behind our decorators
+
 
 class InputError(ValueError):
     """Audio, geometry or a setting that cannot be used. The message names the cause."""
@@ -35,7 +37,7 @@ def _warn(message: str) -> None:
     """
     frame = inspect.currentframe()
     assert frame is not None
-    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "pgcc":
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _NOT_THE_USERS:
         frame = frame.f_back
     module = frame.f_globals.get("__name__", "<unknown>")
     warnings.warn_explicit(message, SignalWarning, frame.f_code.co_filename, frame.f_lineno, module)
