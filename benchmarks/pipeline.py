@@ -87,7 +87,7 @@ def _scaled_project(folder: Path, factor: int) -> None:
     for speaker in filter(Path.is_dir, Path("data/speech").iterdir()):
         for copy in range(factor):
             shutil.copytree(speaker, folder / "data/speech" / speaker.name / str(copy))
-    for linked in ("pgcc", "stages", "data/noise", "data/rooms", "data/models"):
+    for linked in ("pgcc", "stages", "data/noise", "data/rooms", "data/sounds", "data/models"):
         (folder / linked).symlink_to(Path(linked).resolve())
     settings = YAML(typ="safe").load(paths.PARAMS) | {"profile": "quick", "recordings": {}}
     quick = settings["profiles"]["quick"]
