@@ -188,6 +188,8 @@ class ArrayDiagnostics:
             flags = np.array([pair in found[Fault.INVERTED] for pair in live])
             if not _in_most_pairs(flags, incidence(tuple(live), len(out)) != 0).any():
                 del found[Fault.INVERTED]
+        if len(found.get(Fault.BEYOND, ())) == 1 and self._verdict.borne_out:  # an echo too
+            del found[Fault.BEYOND]
         channels = self._mics.channel_numbers
         return {
             fault: [(channels[first], channels[second]) for first, second in pairs]

@@ -18,11 +18,15 @@ from pgcc.tracking.posterior import summit
 
 _MEMORY = 0.93
 _CLEAR_PEAK = 3  # log-likelihood above the mean
+# Echoes and noise move faint peaks, so blame needs more of the median pair's:
+_PEAK_FOR_MISFIT, _PEAK_IF_MISORDERED = 8, 4.5
+_PEAK_FOR_STRETCH = 1.3  # over the share by which the delays are too long
 _LEAST_ERROR = 0.15  # samples; timing is no better than this
 # As shares of the spread of the times that a level talker gives:
 _AGREEMENT = 0.08  # how far the pairs may be from agreeing
 _MISFIT = 0.3  # how far the times may be from those of any direction,
 _MISORDERED = 0.2  # or if they would fit in another order
+_LEAST_SPREAD = 0.5  # of the times from which a stretch can be told
 _SIGNIFICANT = 1.3  # times the pairs' disagreement
 _LEAST_SPARE = 2
 _SECOND_PEAK, _SPLIT_PAIRS = 0.5, 0.25  # two talkers give peaks this alike in this share of pairs
@@ -72,14 +76,16 @@ class GeometryMonitor:
         timed = usable & (heights > _CLEAR_PEAK) & (np.abs(delays) < self._last_lags)
         arrivals, disagreement, decided = self._arrival_times(delays, timed)
         decided &= present
+        clarity = np.median(heights, axis=1)
 
-        error, allowed = _error(arrivals, self._patterns), np.full(len(arrivals), _MISFIT)
+        error, misordered = _error(arrivals, self._patterns), np.zeros(len(arrivals), bool)
         if (rows := decided & (error > _MISORDERED * self._size)).any():
-            error_in_any_order = _error(np.sort(arrivals[rows]), self._sorted)
-            allowed[rows] = np.where(error_in_any_order < error[rows] / 2, _MISORDERED, _MISFIT)
+            misordered[rows] = _error(np.sort(arrivals[rows]), self._sorted) < error[rows] / 2
+        allowed = np.where(misordered, _MISORDERED, _MISFIT)
         fits = decided & (error <= np.maximum(allowed * self._size, _LEAST_ERROR))
         # Two talkers, or echoes, also fit no direction; but then the pairs disagree as much.
         misfit = decided & ~fits & (error > _SIGNIFICANT * disagreement)
+        misfit &= clarity > np.where(misordered, _PEAK_IF_MISORDERED, _PEAK_FOR_MISFIT)
         if misfit.any():  # unless, with few pairs to spare, they agree by chance
             split = [_has_two_peaks(each[misfit]) for each in by_pair]
             misfit[misfit] = np.mean(split, axis=0) < _SPLIT_PAIRS
@@ -87,13 +93,16 @@ class GeometryMonitor:
 
         nearest = _nearest(arrivals, self._arrivals)
         near, stretch = self._is_near[nearest], self._stretch(arrivals, nearest)
+        stretch = np.where(clarity * (stretch - 1) > _PEAK_FOR_STRETCH, stretch, 1)
         return Fit(fits, misfit, stretch[precise & ~near], precise & near)
 
     def _stretch(self, arrivals: Array, nearest: Array) -> Array:
         """The times' size beside those of the nearest plain direction. On an oblong array that is
         another azimuth, so a stretched layer counts too, where it fits plainly better."""
         plain = self._plain[_nearest(arrivals, self._plain)]
-        size = np.vecdot(arrivals, plain) / np.maximum(np.vecdot(plain, plain), 1e-9)
+        # Broadside or overhead the times are near zero, and their ratio would be that of errors.
+        least = (_LEAST_SPREAD * self._size) ** 2 * plain.shape[1]
+        size = 1 + np.vecdot(arrivals - plain, plain) / np.maximum(np.vecdot(plain, plain), least)
         plain_error, error = (
             (arrivals - each).std(axis=1) for each in (plain, self._arrivals[nearest])
         )

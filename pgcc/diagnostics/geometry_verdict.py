@@ -24,6 +24,11 @@ class GeometryVerdict:
         self._misfit_share, self._in_doubt = 0.0, False
         self._spells, self._stretch = Spells(1), StretchTally(0.5)
 
+    @property
+    def borne_out(self) -> bool:
+        """Whether the delays have been seen to fit, and have never put the geometry in doubt."""
+        return self._judged_frames > 0 and not self._misfit_frames
+
     def distrusted(self, fit: Fit) -> Array:
         """The frames in which the geometry is in doubt. A verdict outlasts a pause."""
         self._stretch.add(fit.stretches[fit.stretches > PLAINLY_STRETCHED], len(fit.stretches))
